@@ -1,0 +1,46 @@
+find_package(Boost REQUIRED)
+find_package(CHOLMOD REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(tomlplusplus REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# What every layer is compiled with.
+add_library(tenon_settings INTERFACE)
+target_include_directories(tenon_settings INTERFACE . ../include)
+target_include_directories(tenon_settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+target_compile_options(tenon_settings INTERFACE -fno-math-errno -fno-semantic-interposition)
+target_compile_definitions(tenon_settings INTERFACE
+  EIGEN_DONT_PARALLELIZE
+  TENON_VERSION="${PROJECT_VERSION}"
+  # Kernels are built for AVX-512, AVX2, NEON and plain scalars: fixed widths that divide a Pack.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_link_libraries(tenon_settings INTERFACE
+  Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+  SuiteSparse::CHOLMOD tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+
+# One folder is one layer, and may use only the layers listed after its name.
+function(tenon_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.hpp)
+  add_library(tenon_${name} STATIC ${sources})
+  set_target_properties(tenon_${name} PROPERTIES
+    LINKER_LANGUAGE CXX CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  list(TRANSFORM ARGN PREPEND tenon_)
+  target_link_libraries(tenon_${name} PUBLIC ${ARGN})
+endfunction()
+
+tenon_layer(numeric settings)
+tenon_layer(table numeric)
+tenon_layer(spec numeric)
+tenon_layer(family numeric)
+tenon_layer(model family spec table)
+tenon_layer(laplace model)
+tenon_layer(posterior laplace)
+tenon_layer(inla posterior)
+tenon_layer(mcmc posterior)
+tenon_layer(compare inla mcmc)
+tenon_layer(report compare)
