@@ -1,0 +1,67 @@
+// How far Markov chains can be trusted, as defined by Vehtari, Gelman, Simpson, Carpenter and
+// Buerkner (2021) and computed by R's posterior package.
+//
+// Draws are those of one variable, chain after chain, in chains of equal length. A result that is
+// undefined is NaN: for draws that are constant, not all finite, or too few.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tenon {
+
+// Sorts the draws once and computes the rest on request. The draws must outlive it.
+class ChainDiagnostics {
+ public:
+  ChainDiagnostics(std::span<const double> draws, int chains);
+
+  double mean() const { return mean_; }
+  double sd() const { return sd_; }
+  double quantile(double p) const;  // R's type 7
+  std::span<const double> sorted() const { return sorted_; }
+
+  // The larger of the rank-normalised split R-hats of the draws and of their distances from the
+  // median.
+  double rhat() const;
+  double ess_bulk() const;
+  double ess_tail() const;  // the smaller of those of the 5% and 95% quantiles
+  double ess_mean() const;
+  double ess_quantile(double p) const;
+
+  double mcse_mean() const;
+  double mcse_sd() const;
+  double mcse_quantile(double p) const;
+  double mcse_probability(double threshold) const;  // of P(x <= threshold), or of its complement
+
+ private:
+  double ess_below(double threshold) const;
+
+  std::span<const double> draws_;
+  int chains_;
+  double mean_;
+  double sd_;
+  bool varies_ = false;  // finite and not constant
+  std::vector<double> sorted_;
+  std::vector<uint32_t> order_;  // sorted_[k] is draws_[order_[k]]
+  std::vector<double> scores_;   // the normal scores of the ranks, in split chains
+};
+
+struct ChainSummary {
+  double mean, sd;
+  std::vector<double> quantiles;
+  double mcse_mean, ess_bulk, ess_tail, rhat;
+};
+
+// What a table of parameters shows of one variable.
+ChainSummary summarise_chains(std::span<const double> draws, int chains,
+                              std::span<const double> probabilities);
+
+// Each chain's autocorrelations at lags 0 to max_lag (or its length less one), averaged over
+// chains.
+std::vector<double> autocorrelations(std::span<const double> draws, int chains, int max_lag);
+
+// n / (1 + 2 * the sum of the positive autocorrelations up to lag 100), summed over chains.
+double simple_ess(std::span<const double> draws, int chains);
+
+}  // namespace tenon
