@@ -7,10 +7,10 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "model/covariance.hpp"
+#include "model/layout.hpp"
 #include "model/parameter.hpp"
 
 namespace tenon {
@@ -24,20 +24,6 @@ struct SharedFactor {
   bool feeds_coefficients;  // a random walk, which no Design::cluster reads
 };
 
-// The EXNEX prior. Baskets are the subjects, with one effect each: it is N(coefficient[mean],
-// subject covariance) with probability `exchangeable`, and otherwise N(own_mean, own_sd^2).
-struct BasketPrior {
-  struct Basket {
-    double exchangeable;
-    double own_mean;
-    double own_sd;
-    int effect_parameter;     // theta, in ParameterMap::parameters()
-    int indicator_parameter;  // ex
-  };
-  int mean;
-  std::vector<Basket> baskets;
-};
-
 // What the likelihood reads, or the gradient of a function with respect to it.
 struct Natural {
   std::vector<double> coefficients;
@@ -49,17 +35,20 @@ struct Natural {
 // Immutable. Once a Natural has been sized by make_natural(), no method that takes it allocates.
 class ParameterMap {
  public:
-  int free_count() const;    // of x
-  int shared_count() const;  // of u
-  int size() const { return free_count() + shared_count(); }
-  int coefficient_count() const;
+  explicit ParameterMap(Layout layout);
 
-  const Covariance& subject_covariance() const;  // of size zero if subjects have no effects
-  const std::vector<SharedFactor>& shared_factors() const;
-  const std::optional<BasketPrior>& basket_prior() const;
+  int free_count() const { return layout_.free_count; }  // of x
+  int shared_count() const { return shared_count_; }     // of u
+  int size() const { return free_count() + shared_count(); }
+  int coefficient_count() const { return layout_.coefficient_count; }
+
+  // Of size zero if subjects have no effects.
+  const Covariance& subject_covariance() const { return subject_covariance_; }
+  const std::vector<SharedFactor>& shared_factors() const { return shared_factors_; }
+  const std::optional<BasketPrior>& basket_prior() const { return layout_.baskets; }
 
   // A reasonable start: the user's [initial] values, and rough estimates from the data elsewhere.
-  const std::vector<double>& initial_point() const;
+  const std::vector<double>& initial_point() const { return initial_point_; }
 
   Natural make_natural() const;
   // Returns the normalised log prior density of the point: Jacobians and u's Gaussians included.
@@ -71,10 +60,22 @@ class ParameterMap {
 
   // Everything that a fit reports, fixed parameters included, but for single random effects and
   // variance-scale twins.
-  const std::vector<Parameter>& parameters() const;
+  const std::vector<Parameter>& parameters() const { return layout_.parameters; }
   // Their values, after forward(). Those of baskets are left for the engines to fill.
   void report(std::span<const double> point, const Natural& natural,
               std::span<double> values) const;
+
+ private:
+  Layout layout_;
+  Covariance subject_covariance_;
+  std::vector<SharedFactor> shared_factors_;
+  std::vector<double> initial_point_;
+  int shared_count_ = 0;
+  double log_constant_ = 0;
+  // Where the parts of Natural::scratch start, after the steps' own.
+  int subject_scratch_ = 0;
+  std::vector<int> factor_scratch_;
+  int scratch_size_ = 0;
 };
 
 }  // namespace tenon

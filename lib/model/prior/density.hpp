@@ -1,7 +1,10 @@
 // The prior of one number.
 #pragma once
 
+#include <span>
 #include <string>
+
+#include "model/prior/kernel.hpp"
 
 namespace tenon {
 
@@ -18,6 +21,11 @@ struct Density {
     lognormal,
     pc,
   };
+  struct Bulk {
+    double centre;
+    double spread;
+  };
+
   Kind kind = Kind::normal;
   double a = 0;
   double b = 1;
@@ -32,14 +40,18 @@ struct Density {
 
   // Whether all its mass is above zero.
   bool positive() const { return kind != Kind::normal && kind != Kind::student; }
-  // P(X > x).
-  double survival(double x) const;
-  // The x with P(X > x) = p.
-  double upper_quantile(double p) const;
-  // What normalises its LogKernel, on its own support or truncated to positive numbers.
+  Kernel kernel() const;
+  // What normalises the kernel, on its own support or truncated to positive numbers.
   double log_constant(bool truncated) const;
+  // Roughly where it lies. If it is truncated or positive, the spread is that of the log.
+  Bulk bulk(bool truncated) const;
   // As a model file would give it, to four digits.
   std::string text() const;
+
+  bool operator==(const Density&) const = default;
 };
+
+// The log probability that independent draws from `densities` increase from `lower` to `upper`.
+double log_probability_of_order(std::span<const Density> densities, double lower, double upper);
 
 }  // namespace tenon

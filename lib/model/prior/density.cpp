@@ -1,0 +1,158 @@
+#include "model/prior/density.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <numbers>
+#include <vector>
+
+namespace tenon {
+namespace {
+
+using Kind = Density::Kind;
+using Form = Kernel::Form;
+using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+constexpr double kLogRootTwoPi = 0.91893853320467274178;
+
+double log_gamma(double x) {
+  int sign;
+  return lgamma_r(x, &sign);
+}
+
+double log_normal_cdf(double z) {
+  if (z > -30) return std::log(0.5 * std::erfc(-z / std::numbers::sqrt2));
+  const double t = 1 / (z * z);
+  return -0.5 * z * z - std::log(-z) - kLogRootTwoPi + std::log1p(t * (-1 + t * (3 - 15 * t)));
+}
+
+double log_student_cdf(double df, double z) {
+  if (z == 0) return -std::numbers::ln2;
+  return std::log(cdf(boost::math::students_t_distribution<double, Policy>(df), z));
+}
+
+// Points that resolve the bulk and the tails of every density, from `lower` to `upper`.
+std::vector<double> covering_grid(std::span<const Density> densities, double lower, double upper) {
+  constexpr int kSide = 4000;
+  std::vector<double> grid;
+  const auto add = [&](double x) {
+    if (std::isfinite(x) && x >= lower && x <= upper) grid.push_back(x);
+  };
+  add(lower);
+  add(upper);
+  for (auto d = densities.begin(); d != densities.end(); ++d) {
+    if (std::find(densities.begin(), d, *d) != d) continue;
+    const Density::Bulk bulk = d->bulk(false);
+    const double reach = d->positive() ? 4.5 : 16;
+    for (int i = -kSide; i <= kSide; ++i) {
+      const double distance = bulk.spread * std::sinh(reach * i / kSide);
+      add(d->positive() ? bulk.centre * std::exp(distance) : bulk.centre + distance);
+    }
+  }
+  std::sort(grid.begin(), grid.end());
+  return grid;
+}
+
+}  // namespace
+
+Kernel Density::kernel() const {
+  switch (kind) {
+    case Kind::normal:
+      return {Form::normal, a, 1 / b};
+    case Kind::half_normal:
+      return {Form::normal, 0, 1 / a};
+    case Kind::student:
+      return {Form::student, b, 1 / (c * std::sqrt(a)), (a + 1) / 2};
+    case Kind::half_student:
+      return {Form::student, 0, 1 / (b * std::sqrt(a)), (a + 1) / 2};
+    case Kind::exponential:
+      return {Form::gamma, 1, a};
+    case Kind::pc:
+      return {Form::gamma, 1, -std::log(b) / a};
+    case Kind::gamma:
+      return {Form::gamma, a, b};
+    case Kind::inv_gamma:
+      return {Form::inv_gamma, a, b};
+    case Kind::lognormal:
+      break;
+  }
+  return {Form::lognormal, a, 1 / b};
+}
+
+double Density::log_constant(bool truncated) const {
+  const Kernel k = kernel();
+  if (k.form == Form::gamma || k.form == Form::inv_gamma)
+    return k.a * std::log(k.b) - log_gamma(k.a);
+  const bool cut = k.form != Form::lognormal && (truncated || positive());
+  if (k.form != Form::student)
+    return std::log(k.b) - kLogRootTwoPi - (cut ? log_normal_cdf(k.a * k.b) : 0);
+  const double df = a;
+  return log_gamma(k.c) - log_gamma(df / 2) + std::log(k.b * std::numbers::inv_sqrtpi) -
+         (cut ? log_student_cdf(df, k.a * k.b * std::sqrt(df)) : 0);
+}
+
+Density::Bulk Density::bulk(bool truncated) const {
+  const Kernel k = kernel();
+  if (k.form == Form::gamma) return {k.a / k.b, 1 / std::sqrt(k.a)};
+  if (k.form == Form::inv_gamma) return {k.b / k.a, 1 / std::sqrt(k.a)};
+  if (k.form == Form::lognormal) return {std::exp(a), b};
+  const double scale = k.form == Form::student ? 1 / (k.b * std::sqrt(a)) : 1 / k.b;
+  if (!truncated && !positive()) return {k.a, scale};
+  return k.a > scale ? Bulk{k.a, scale / k.a} : Bulk{scale, 1};
+}
+
+std::string Density::text() const {
+  switch (kind) {
+    case Kind::normal:
+      return fmt::format("normal({:.4g}, {:.4g})", a, b);
+    case Kind::student:
+      return fmt::format("student({:.4g}, {:.4g}, {:.4g})", a, b, c);
+    case Kind::half_normal:
+      return fmt::format("half_normal({:.4g})", a);
+    case Kind::half_student:
+      return fmt::format("half_student({:.4g}, {:.4g})", a, b);
+    case Kind::exponential:
+      return fmt::format("exponential({:.4g})", a);
+    case Kind::gamma:
+      return fmt::format("gamma({:.4g}, {:.4g})", a, b);
+    case Kind::inv_gamma:
+      return fmt::format("inv_gamma({:.4g}, {:.4g})", a, b);
+    case Kind::lognormal:
+      return fmt::format("lognormal({:.4g}, {:.4g})", a, b);
+    case Kind::pc:
+      break;
+  }
+  return fmt::format("pc({:.4g}, {:.4g})", a, b);
+}
+
+// G_k(x) = P(lower < X_1 < ... < X_k < x) is the integral of G_{k-1} times X_k's density.
+double log_probability_of_order(std::span<const Density> densities, double lower, double upper) {
+  if (densities.empty()) return 0;
+  const bool alike = std::equal(densities.begin() + 1, densities.end(), densities.begin());
+  if (alike && std::isinf(lower) && std::isinf(upper))
+    return -log_gamma(static_cast<double>(densities.size()) + 1);
+
+  const std::vector<double> grid = covering_grid(densities, lower, upper);
+  std::vector<double> below(grid.size(), 1.0);
+  double log_scale = 0;
+  for (const Density& density : densities) {
+    const Kernel kernel = density.kernel();
+    const double constant = density.log_constant(false);
+    double total = 0;
+    double previous = 0;
+    for (size_t i = 0; i < grid.size(); ++i) {
+      const bool outside = density.positive() && grid[i] <= 0;
+      const double height = outside ? 0 : below[i] * std::exp(kernel.at(grid[i]).value + constant);
+      if (i > 0) total += (grid[i] - grid[i - 1]) * (height + previous) / 2;
+      previous = height;
+      below[i] = total;
+    }
+    if (!(total > 0)) return -HUGE_VAL;
+    for (double& value : below) value /= total;
+    log_scale += std::log(total);
+  }
+  return log_scale;
+}
+
+}  // namespace tenon
