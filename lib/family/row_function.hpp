@@ -7,7 +7,7 @@
 
 namespace tenon {
 
-inline constexpr int kMaxRowInputs = 6;
+inline constexpr int kMaxRowInputs = 10;
 
 struct RowBatch {
   int rows = 0;  // in packs

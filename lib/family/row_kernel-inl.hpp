@@ -79,7 +79,7 @@ struct Signature<Result(Inputs...)> {
       for (int lane = 0; lane < kLanes; lane += kWidth) {
         const Result result = Kernel::evaluate(load<Inputs, k>(input[k], lane)...);
         hn::Store(result.value, Tag(), output->lane + lane);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (int v = 0; v < kVariables; ++v) {
           hn::Store(partial(result, v), Tag(), output[(v + 1) * rows].lane + lane);
         }

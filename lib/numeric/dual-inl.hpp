@@ -52,7 +52,7 @@ template <unsigned kUsed, class T>
 HWY_INLINE Dual<kUsed> widen(const T& x) {
   Dual<kUsed> result;
   result.value = lift(x).value;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   for (int k = 0; k < result.kSize; ++k) result.partial[k] = partial(lift(x), k);
   return result;
 }
@@ -63,7 +63,7 @@ HWY_INLINE Dual<kA | kB> chain(Vec value, Vec slope_a, const Dual<kA>& a, Vec sl
                                const Dual<kB>& b) {
   Dual<kA | kB> result;
   result.value = value;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   for (int k = 0; k < result.kSize; ++k) {
     if (a.has(k) && b.has(k)) {
       result.partial[k] = slope_a * a.partial[k] + slope_b * b.partial[k];
@@ -112,7 +112,7 @@ template <class A, class B>
 requires EitherDual<A, B> HWY_INLINE auto select(Mask mask, const A& yes, const B& no) {
   decltype(yes + no) result;
   result.value = select(mask, lift(yes).value, lift(no).value);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
   for (int k = 0; k < result.kSize; ++k) {
     result.partial[k] = select(mask, partial(lift(yes), k), partial(lift(no), k));
   }
