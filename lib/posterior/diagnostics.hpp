@@ -5,9 +5,10 @@
 // undefined is NaN: for draws that are constant, not all finite, or too few.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
+
+#include "numeric/sort.hpp"
 
 namespace tenon {
 
@@ -19,7 +20,6 @@ class ChainDiagnostics {
   double mean() const { return mean_; }
   double sd() const { return sd_; }
   double quantile(double p) const;  // R's type 7
-  std::span<const double> sorted() const { return sorted_; }
 
   // The larger of the rank-normalised split R-hats of the draws and of their distances from the
   // median.
@@ -35,16 +35,20 @@ class ChainDiagnostics {
   double mcse_probability(double threshold) const;  // of P(x <= threshold), or of its complement
 
  private:
+  template <class Function>
+  double ess_of(Function f) const;
   double ess_below(double threshold) const;
+  std::vector<double> split(std::vector<double> values) const;
+  std::vector<double> normal_scores(std::span<const IndexedValue> ascending) const;
 
   std::span<const double> draws_;
-  int chains_;
+  size_t chains_;
+  size_t length_;  // of one chain
   double mean_;
   double sd_;
-  bool varies_ = false;  // finite and not constant
-  std::vector<double> sorted_;
-  std::vector<uint32_t> order_;  // sorted_[k] is draws_[order_[k]]
-  std::vector<double> scores_;   // the normal scores of the ranks, in split chains
+  bool defined_ = false;              // the draws are finite, vary, and are enough to split
+  std::vector<IndexedValue> sorted_;  // empty if a draw is NaN
+  std::vector<double> scores_;        // the normal scores of the ranks, in split chains
 };
 
 struct ChainSummary {
