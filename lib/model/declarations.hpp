@@ -11,7 +11,7 @@
 namespace tenon {
 
 // {"beta", {"y", "time"}} is beta[y,time]. Labels among the parts are already quoted.
-struct ParameterName {
+struct Name {
   std::string head;
   std::vector<std::string> parts;
 
@@ -28,7 +28,7 @@ struct CentringTerm {
 using Centring = std::vector<CentringTerm>;
 
 struct Declaration {
-  ParameterName name;
+  Name name;
   Density prior;  // the default; of the centred value, if there is a centring
   double start;   // likewise; a positive parameter's is as reported
   // Its posterior sd or more, in units that follow the data's; of the log, if it is positive.
@@ -39,7 +39,7 @@ struct Declaration {
 inline constexpr double kPriorUnits = 2.5;
 
 // The coefficient of a column. `unit` is the predictor's spread over the column's.
-Declaration slope_declaration(ParameterName name, double unit, double start = 0);
+Declaration slope_declaration(Name name, double unit, double start = 0);
 
 class Declarations {
  public:
@@ -62,7 +62,7 @@ class Declarations {
   struct Walk {
     std::vector<Run> strata;
     int order;
-    ParameterName sd;
+    Name sd;
   };
 
   int real(Declaration declaration);
@@ -71,7 +71,7 @@ class Declarations {
   int ordered(std::vector<Declaration> cuts);
   // Log hazards, stratum after stratum and as many in each. With an order of 1 or 2 only that many
   // of a stratum's have a prior, and the rest follow a random walk whose steps have the sd named.
-  int baseline(std::vector<std::vector<Declaration>> strata, int order, ParameterName smooth_sd);
+  int baseline(std::vector<std::vector<Declaration>> strata, int order, Name smooth_sd);
   // Centres `count` locations, from coefficient `first` on. Once for each, at any later time.
   void centre(int first, int count, Centring centring);
 

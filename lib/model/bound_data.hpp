@@ -1,0 +1,23 @@
+// A model's rows, and the likelihood's subject that each belongs to.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/data/dataset.hpp"
+
+namespace tenon {
+
+struct Data {
+  Dataset dataset;
+  int subjects = 0;
+  // Per outcome and row. Under Subjects::key, as in any model with an association, these are
+  // OutcomeData::subject.
+  std::vector<std::vector<int32_t>> owners{};
+  // The first subjects' levels of Structure::subject_grouping(), if there is one. Later subjects
+  // hold the rows of outcomes without that factor.
+  std::vector<std::string> labels{};
+};
+
+}  // namespace tenon

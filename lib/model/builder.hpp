@@ -1,0 +1,76 @@
+// What outcomes work with while a Structure is being learned from data.
+//
+// The random parts of all predictors, and their covariances, are there before any outcome is
+// defined; longitudinal outcomes are defined before event outcomes.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/bound_data.hpp"
+#include "model/declarations.hpp"
+#include "model/structure.hpp"
+
+namespace tenon {
+
+// What a predictor's default priors and starting values are learned from.
+struct PredictorSample {
+  Rows rows;
+  double location = 0;  // a typical value of the predictor, with its offset
+  double scale = 1;     // the response's spread on the predictor's scale; 1 if that has no units
+  // Per row, something like the response on the predictor's scale, with the offset still in it.
+  // Least squares on it gives the starting values. If it is empty, slopes start at zero.
+  std::span<const double> working{};
+};
+
+struct DeclaredPredictor {
+  Centring centring;   // the columns' means
+  double residual_sd;  // of the working response, within subjects if they have effects
+};
+
+// The default prior and start of a random effect's standard deviation.
+struct EffectScale {
+  double unit = 1;  // the predictor's scale over the column's
+  double start = 1;
+};
+
+class Builder {
+ public:
+  Builder(Structure& structure, const Data& data);
+
+  const Spec& spec() const { return structure_.spec; }
+  const Structure& structure() const { return structure_; }
+  const Data& data() const { return data_; }
+  Declarations& parameters() { return parameters_; }
+  void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
+  void note(std::string note) { notes_.push_back(std::move(note)); }
+
+  // Gives a predictor its fixed columns, and declares a beta for each that has no association, and
+  // EXNEX's mu. Refuses collinear columns. Also scales the priors of its random effects. To be
+  // called once for every predictor. With exnex(), `fixed` has an implicit intercept.
+  DeclaredPredictor declare_coefficients(int outcome, int predictor, Coding fixed,
+                                         const PredictorSample& sample);
+  // Centres the predictor's intercept or mu, if it has one: by the terms that
+  // declare_coefficients() returned, and any that the outcome adds.
+  void centre_intercept(int outcome, int predictor, Centring centring);
+
+  // Per grouping and effect.
+  const std::vector<std::vector<EffectScale>>& effect_scales() const { return effect_scales_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  Structure& structure_;
+  const Data& data_;
+  Declarations parameters_;
+  std::vector<std::vector<EffectScale>> effect_scales_;
+  std::vector<std::string> warnings_;
+  std::vector<std::string> notes_;
+};
+
+// An event outcome plugs in through two functions, in model/event/event.hpp:
+//   std::shared_ptr<const EventStructure> define_event(Builder& builder, int outcome);
+//   void add_event(const Structure&, const Data&, int outcome, Likelihood& likelihood);
+
+}  // namespace tenon
