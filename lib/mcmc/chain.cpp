@@ -1,0 +1,139 @@
+#include "mcmc/chain.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "numeric/error.hpp"
+
+namespace tenon {
+namespace {
+
+// The metric is estimated in windows, each three times as long as the one before and forgetting it.
+// The last quarter of warm-up is left for the step size, and the first draws for finding the bulk.
+constexpr int kWindowGrowth = 3;
+constexpr int kEarliestWindowEnd = 12;
+
+// The end of the window that holds an iteration, or 0 if none does.
+int window_end(int iteration, int total) {
+  for (int end = total - total / 4; end >= kEarliestWindowEnd; end /= kWindowGrowth) {
+    if (iteration < end && iteration >= end / kWindowGrowth) return end;
+  }
+  return 0;
+}
+
+// When a scale changes by a larger log factor, the old step size says nothing.
+constexpr double kLargeChange = 1;
+
+double largest_log_change(const Metric& before, const Metric& after) {
+  double change = 0;
+  for (int i = 0; i < std::max(before.size(), after.size()); ++i) {
+    change = std::max(change, std::abs(std::log(after.at(i, i) / before.at(i, i))));
+  }
+  return change;
+}
+
+ChainSettings checked(ChainSettings settings) {
+  if (!(settings.target_accept > 0 && settings.target_accept < 1)) {
+    throw Error(Status::invalid_argument, "target_accept must lie strictly between 0 and 1");
+  }
+  if (settings.max_depth < 1 || settings.max_depth > kMaxTreeDepth) {
+    throw Error(Status::invalid_argument,
+                "max_depth must be from 1 to " + std::to_string(kMaxTreeDepth));
+  }
+  return settings;
+}
+
+bool is_finite(const Pack& pack) { return std::isfinite(lane_sum(pack)); }
+
+}  // namespace
+
+Chain::Chain(Target& target, std::span<const Pack> whitened, Metric metric, Random random,
+             ChainSettings settings)
+    : settings_(checked(settings)),
+      random_(random),
+      system_(target, std::move(metric)),
+      position_(system_.packs()),
+      leading_gradient_(packs_for(target.dense_size())),
+      tuner_(1, settings.target_accept),
+      estimator_(target.dense_size()) {
+  if (whitened.size() != system_.packs() || system_.metric().size() > target.dense_size()) {
+    throw Error(Status::mismatch, "the chain's state belongs to a model of another size");
+  }
+  location_ = system_.locate(whitened);
+  const Pack* gradient = location_.gradient.data();
+  if (!std::isfinite(log_density()) ||
+      !std::all_of(gradient, gradient + system_.packs(), is_finite)) {
+    throw Error(Status::numerical,
+                "the posterior density or its gradient is not finite where a chain starts; give "
+                "starting values in [initial]");
+  }
+  publish_position();
+}
+
+Chain::Chain(Target& target, std::span<const Pack> start, Random random, ChainSettings settings)
+    : Chain(target, start, Metric(), random, settings) {
+  restart_step_size();
+}
+
+Chain::Chain(Target& target, const ChainState& state, ChainSettings settings)
+    : Chain(target, state.whitened, state.metric, state.random, settings) {
+  tuner_ = StepSizeTuner(state.step_size, settings_.target_accept);
+}
+
+ChainState Chain::state() const {
+  return {{whitened().begin(), whitened().end()}, system_.metric(), step_size(), random_};
+}
+
+void Chain::publish_position() {
+  std::copy(whitened().begin(), whitened().end(), position_.begin());
+  system_.metric().multiply(whitened().data(), position_.data());
+}
+
+Transition Chain::step() {
+  const Transition transition =
+      nuts_transition(system_, location_, step_size(), settings_.max_depth, random_);
+  publish_position();
+  if (system_.target().update_discrete(position_, random_)) location_ = system_.locate(whitened());
+  return transition;
+}
+
+Transition Chain::warm_up(int iteration, int total) {
+  const Transition transition = step();
+  // On the way to the bulk energy errors are of one sign, and those that gain are harmless.
+  tuner_.observe(iteration < total / 4 ? transition.accept : transition.symmetric_accept);
+  if (const int end = window_end(iteration, total)) {
+    record_for_metric();
+    if (iteration + 1 == end) update_metric();
+  }
+  return transition;
+}
+
+void Chain::restart_step_size() {
+  const double accept = settings_.target_accept;
+  tuner_ = StepSizeTuner(find_step_size(system_, location_, accept, random_), accept);
+}
+
+void Chain::record_for_metric() {
+  std::copy_n(location_.gradient.data(), leading_gradient_.size(), leading_gradient_.begin());
+  system_.metric().solve_transposed(leading_gradient_.data());
+  estimator_.add(position_.data(), leading_gradient_.data());
+}
+
+void Chain::update_metric() {
+  Metric metric = estimator_.estimate();
+  estimator_ = MetricEstimator(system_.target().dense_size());
+  const double change = largest_log_change(system_.metric(), metric);
+  metric.solve(position_.data());
+  system_.set_metric(std::move(metric));
+  location_ = system_.locate(position_);
+  publish_position();
+  if (change > kLargeChange) {
+    restart_step_size();
+  } else {
+    tuner_.forget(change);
+  }
+}
+
+}  // namespace tenon

@@ -1,0 +1,26 @@
+// The No-U-Turn Sampler (Hoffman and Gelman 2014), with multinomial selection (Betancourt 2017).
+#pragma once
+
+#include "mcmc/hamiltonian.hpp"
+
+namespace tenon {
+
+inline constexpr int kMaxTreeDepth = 20;
+
+// What one transition did.
+struct Transition {
+  int tree_depth = 0;  // doublings that were kept
+  int gradients = 0;
+  bool divergent = false;
+  double energy = 0;  // of the selected point
+  double accept = 0;  // the mean over the trajectory of min(1, w), where w = exp(-energy error)
+  // The mean of 2 min(1, w) / (1 + w): at equilibrium, the same expectation with less noise.
+  double symmetric_accept = 0;
+};
+
+// Replaces `location` with the next draw. The trajectory doubles, forward or backward at random,
+// until it or any of its subtrees makes a U-turn, at most max_depth <= kMaxTreeDepth times.
+Transition nuts_transition(Hamiltonian& system, Location& location, double step, int max_depth,
+                           Random& random);
+
+}  // namespace tenon

@@ -1,0 +1,75 @@
+#include "mcmc/step_size.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tenon {
+namespace {
+
+constexpr double kSearchFactor = 1.5;
+constexpr int kMaxSearchSteps = 100;
+constexpr int kTrialMomenta = 3;
+// The mean size of one step's energy error, per unit of the intended rejection rate.
+constexpr double kLargestError = 5;
+constexpr double kSmallestError = 0.005;
+
+constexpr double kLeastEvidence = 4;
+constexpr double kLargestLogMove = 0.7;
+// The standard error of a log step that is estimated from one transition.
+constexpr double kTransitionNoise = 0.5;
+
+// In n dimensions the rejection rate is about step^2 sqrt(n) / 14; the leapfrog is unstable at 2.
+double standard_normal_step(std::span<const Pack> mask, double target_accept) {
+  double dimension = 0;
+  for (const Pack& pack : mask) dimension += lane_sum(pack);
+  return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension + 4));
+}
+
+double mean_energy_error(Hamiltonian& system, const Location& location, double step,
+                         Random& random) {
+  double sum = 0;
+  for (int trial = 0; trial < kTrialMomenta; ++trial) {
+    const Phase start = system.with_random_momentum(location, random);
+    sum += std::abs(system.leapfrog(start, step).energy - start.energy);
+  }
+  return sum / kTrialMomenta;
+}
+
+}  // namespace
+
+double find_step_size(Hamiltonian& system, const Location& location, double target_accept,
+                      Random& random) {
+  double step = standard_normal_step(system.target().mask(), target_accept);
+  bool shrunk = false;
+  for (int i = 0; i < kMaxSearchSteps; ++i) {
+    const double error = mean_energy_error(system, location, step, random) / (1 - target_accept);
+    if (!(error <= kLargestError)) {
+      step /= kSearchFactor;
+      shrunk = true;
+    } else if (error < kSmallestError && !shrunk) {
+      step *= kSearchFactor;
+    } else {
+      break;
+    }
+  }
+  return step;
+}
+
+StepSizeTuner::StepSizeTuner(double step, double target_accept)
+    : step_(step), target_accept_(target_accept), evidence_(kLeastEvidence) {}
+
+// The rejection rate goes as step^2, which gives the slope for a Newton step. Near the solution
+// the sign changes about every other time.
+void StepSizeTuner::observe(double accept) {
+  const double newton_step = (accept - target_accept_) / (2 * (1 - target_accept_));
+  step_ *= std::exp(std::max(newton_step / evidence_, -kLargestLogMove));
+  if (was_above_ != (newton_step > 0)) evidence_ += 2;
+  was_above_ = newton_step > 0;
+}
+
+void StepSizeTuner::forget(double change) {
+  const double added = change / kTransitionNoise;
+  evidence_ = std::max(kLeastEvidence, 1 / (1 / evidence_ + added * added));
+}
+
+}  // namespace tenon

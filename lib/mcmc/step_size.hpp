@@ -1,0 +1,33 @@
+// Finding and tuning the leapfrog step.
+#pragma once
+
+#include "mcmc/hamiltonian.hpp"
+
+namespace tenon {
+
+// A step of the right order, from single leapfrog steps at `location`. The search starts from, and
+// usually returns, the step that suits a standard normal distribution.
+double find_step_size(Hamiltonian& system, const Location& location, double target_accept,
+                      Random& random);
+
+// Stochastic approximation on the log step (Robbins and Monro 1951). Acceptance is concave in the
+// step, so iterates that keep swinging, like those of dual averaging, average to a step that
+// accepts too often. These settle: the gain falls as 1 / n, where n counts only the changes of sign
+// of the error (Kesten 1958), so that a distant start is still left quickly.
+class StepSizeTuner {
+ public:
+  StepSizeTuner(double step, double target_accept);
+
+  double step() const { return step_; }
+  void observe(double accept);
+  // The best log step may have moved by about `change`.
+  void forget(double change);
+
+ private:
+  double step_;
+  double target_accept_;
+  double evidence_;  // in transitions
+  bool was_above_ = false;
+};
+
+}  // namespace tenon
