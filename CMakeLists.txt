@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wpedantic)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/pkgconfig/cmake")
 add_subdirectory(lib)
+add_subdirectory(bindings/cli)
 if(TENON_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

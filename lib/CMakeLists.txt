@@ -44,3 +44,15 @@ tenon_layer(inla posterior)
 tenon_layer(mcmc posterior)
 tenon_layer(compare inla mcmc)
 tenon_layer(report compare)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/api/tenon.map)
+add_library(tenon_library SHARED ${api_sources})
+add_library(tenon::tenon ALIAS tenon_library)
+target_include_directories(tenon_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(tenon_library PRIVATE tenon_report)
+target_link_options(tenon_library PRIVATE
+  LINKER:--version-script=${version_script} LINKER:--as-needed)
+set_target_properties(tenon_library PROPERTIES
+  OUTPUT_NAME tenon VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${version_script})

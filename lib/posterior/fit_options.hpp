@@ -7,6 +7,8 @@ namespace tenon {
 
 enum class Method { inla, mcmc };
 
+inline const char* method_name(Method method) { return method == Method::inla ? "inla" : "mcmc"; }
+
 struct FitOptions {
   Method method = Method::inla;
   int threads = 0;  // 0: one per processor. Never changes a result.

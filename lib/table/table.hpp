@@ -38,6 +38,8 @@ class Table {
   void add_text(std::string name, std::span<const char* const> values);
 
   const std::string& name() const { return name_; }
+  // Those that were added; CSV text has none.
+  const std::vector<std::shared_ptr<const CellColumn>>& columns() const { return columns_; }
 
   // The cells of the requested columns, under the names that the request gives them.
   Cells read(const ReadRequest& request) const;

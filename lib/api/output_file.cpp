@@ -1,0 +1,113 @@
+#include "api/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "numeric/error.hpp"
+
+namespace tenon::api {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot_write(const std::string& path, int cause) {
+  throw Error(Status::file,
+              fmt::format("cannot write \"{}\": {}", path, std::generic_category().message(cause)));
+}
+
+bool is_stream(const std::string& path) {
+  std::error_code absent;
+  return fs::is_other(path, absent);
+}
+
+// A symbolic link stays, and the file that it points to is replaced.
+fs::path destination_of(const std::string& path) {
+  std::error_code failure;
+  fs::path destination = fs::weakly_canonical(fs::path(".") / path, failure);
+  if (failure) cannot_write(path, failure.value());
+  return destination;
+}
+
+class File {
+ public:
+  File(int descriptor, const std::string& name) : descriptor_(descriptor), name_(name) {
+    if (descriptor_ < 0) cannot_write(name_, errno);
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  void write(std::string_view contents) const {
+    while (!contents.empty()) {
+      const ssize_t written = ::write(descriptor_, contents.data(), contents.size());
+      if (written < 0 && errno != EINTR) cannot_write(name_, errno);
+      contents.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+  }
+
+ private:
+  int descriptor_;
+  const std::string& name_;
+};
+
+// Makes a file beside the destination, under a name that no other thread or process holds.
+int open_draft(const fs::path& destination, fs::path& draft) {
+  for (int attempt = 0;; ++attempt) {
+    draft = destination.parent_path() / fmt::format(".tenon-{}-{}.tmp", getpid(), attempt);
+    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor >= 0 || errno != EEXIST) return descriptor;
+  }
+}
+
+void replace(const std::string& path, std::string_view contents) {
+  const fs::path destination = destination_of(path);
+  fs::path draft;
+  const int descriptor = open_draft(destination, draft);
+  const File file(descriptor, path);
+  try {
+    struct stat earlier {};
+    if (stat(destination.c_str(), &earlier) == 0) fchmod(descriptor, earlier.st_mode & 0777);
+    file.write(contents);
+    if (fsync(descriptor) != 0 || rename(draft.c_str(), destination.c_str()) != 0) {
+      cannot_write(path, errno);
+    }
+  } catch (...) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace
+
+void check_output(const std::string& path, const InputFiles& inputs) {
+  if (path.empty()) throw Error(Status::invalid_argument, "the output path is empty");
+  std::error_code absent;
+  for (const std::string& input : inputs) {
+    if (!fs::equivalent(path, input, absent)) continue;
+    throw Error(Status::invalid_argument,
+                fmt::format("the output \"{}\" is the input file \"{}\"; choose another path", path,
+                            input));
+  }
+  if (fs::is_directory(path, absent)) cannot_write(path, EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) cannot_write(path, errno);
+  if (is_stream(path)) return;
+  const fs::path directory = destination_of(path).parent_path();
+  if (access(directory.c_str(), W_OK | X_OK) != 0) cannot_write(path, errno);
+}
+
+void write_output(const std::string& path, std::string_view contents) {
+  if (is_stream(path)) {
+    File(open(path.c_str(), O_WRONLY | O_CLOEXEC), path).write(contents);
+  } else {
+    replace(path, contents);
+  }
+}
+
+}  // namespace tenon::api

@@ -1,0 +1,19 @@
+// Writing results without harming what is on the disk.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon::api {
+
+// Absolute paths of the files that a result came from.
+using InputFiles = std::vector<std::string>;
+
+// Refuses a path that is one of the inputs under any name, or that plainly cannot be written.
+void check_output(const std::string& path, const InputFiles& inputs);
+
+// A regular file is replaced whole or not at all. A device or a pipe is written as it is.
+void write_output(const std::string& path, std::string_view contents);
+
+}  // namespace tenon::api

@@ -1,0 +1,165 @@
+#include "posterior/fitted.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "family/design.hpp"
+#include "model/model.hpp"
+#include "numeric/parallel.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr size_t kRowsPerChunk = 128;  // whose values at every draw are held at once
+
+// What sheets read at each draw.
+class DrawnUnknowns {
+ public:
+  explicit DrawnUnknowns(const Fit& fit) {
+    const ParameterMap& map = fit.model->parameter_map();
+    const Draws& points = fit.draws().points;
+    effects_per_subject_ = map.subject_covariance().size();
+    const std::vector<std::span<const double>> effects = subject_effects(fit);
+    Natural natural = map.make_natural();
+    std::vector<double> point(map.size());
+    draws_.resize(points.count());
+    for (size_t d = 0; d < draws_.size(); ++d) {
+      points.get(d, point);
+      map.forward(point, natural);
+      draws_[d].coefficients = natural.coefficients;
+      draws_[d].shared.assign(point.begin() + map.free_count(), point.end());
+      draws_[d].subject.reserve(effects.size());
+      for (const std::span<const double> effect : effects) draws_[d].subject.push_back(effect[d]);
+    }
+  }
+
+  size_t count() const { return draws_.size(); }
+  Unknowns at(size_t d) const {
+    return {draws_[d].coefficients, draws_[d].shared, draws_[d].subject, effects_per_subject_};
+  }
+
+ private:
+  struct Draw {
+    std::vector<double> coefficients, shared, subject;
+  };
+
+  // Baskets' effects are parameters.
+  std::vector<std::span<const double>> subject_effects(const Fit& fit) const {
+    std::vector<std::span<const double>> effects;
+    if (const auto& prior = fit.model->parameter_map().basket_prior()) {
+      for (const BasketPrior::Basket& basket : prior->baskets) {
+        effects.push_back(stored_draws(fit, {Stored::Kind::parameter, basket.effect_parameter}));
+      }
+      return effects;
+    }
+    for (int k = 0; k < fit.model->data().subjects * effects_per_subject_; ++k) {
+      effects.push_back(stored_draws(fit, {Stored::Kind::subject_effect, k}));
+    }
+    return effects;
+  }
+
+  int effects_per_subject_;
+  std::vector<Draw> draws_;
+};
+
+// An outcome's rows, with a column for each kind of fitted value.
+struct FittedSheet {
+  Sheet sheet;
+  std::vector<std::pair<const char*, ColumnId>> kinds;
+};
+
+FittedSheet make_sheet(const Model& model, size_t outcome, std::span<const int32_t> rows) {
+  using Role = PredictorSpec::Role;
+  const Structure& structure = *model.structure();
+  const OutcomeStructure& layout = structure.outcomes[outcome];
+  const Frame frame = model.data().dataset.outcomes[outcome].frame.gather(rows);
+  Predictors predictors{};
+  for (size_t k = 0; k < layout.predictors.size(); ++k) {
+    Design design = make_design(structure.groupings, layout.predictors[k], frame);
+    const Role role = structure.spec.outcomes[outcome].predictors[k].role;
+    if (role == Role::main) {
+      predictors.eta = std::move(design);
+    } else {
+      (role == Role::sigma ? predictors.log_sigma : predictors.zero) = std::move(design);
+    }
+  }
+
+  FittedSheet made;
+  made.sheet.owner = take_rows(model.data().owners[outcome], rows);
+  const PredictorColumns columns = add_predictors(std::move(predictors), made.sheet);
+  made.kinds.emplace_back("predictor", columns.eta);
+  if (columns.zero >= 0) made.kinds.emplace_back("zero_predictor", columns.zero);
+  if (columns.log_sigma >= 0) made.kinds.emplace_back("sigma_predictor", columns.log_sigma);
+  made.kinds.emplace_back("mean", add_mean(layout.response, columns, made.sheet));
+  if (columns.zero >= 0) {
+    made.kinds.emplace_back("conditional_mean",
+                            add_conditional_mean(layout.response, columns, made.sheet));
+  }
+  return made;
+}
+
+// By kind, then row.
+std::vector<std::vector<Summary>> summarise_sheet(const FittedSheet& made,
+                                                  const DrawnUnknowns& unknowns,
+                                                  std::span<const double> probabilities) {
+  const int rows = made.sheet.rows();
+  const size_t kinds = made.kinds.size();
+  std::vector<Draws> draws(kinds, Draws(rows, 1, static_cast<int>(unknowns.count())));
+  for (size_t d = 0; d < unknowns.count(); ++d) {
+    const auto columns = evaluate_columns(made.sheet, unknowns.at(d));
+    for (size_t k = 0; k < kinds; ++k) draws[k].set(d, columns[made.kinds[k].second]);
+  }
+  std::vector<std::vector<Summary>> summaries(kinds);
+  for (size_t k = 0; k < kinds; ++k) {
+    for (int row = 0; row < rows; ++row) {
+      summaries[k].push_back(summarise_sample(draws[k].of(row), probabilities));
+      summaries[k].back().name = made.kinds[k].first;
+    }
+  }
+  return summaries;
+}
+
+std::vector<int32_t> in_order_of_lines(const std::vector<int32_t>& lines) {
+  std::vector<int32_t> order(lines.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return lines[a] < lines[b]; });
+  return order;
+}
+
+void add_outcome(const Fit& fit, size_t outcome, const DrawnUnknowns& unknowns,
+                 std::span<const double> probabilities, std::vector<Fitted>& fitted) {
+  const std::vector<int32_t>& lines =
+      fit.model->data().dataset.outcomes[outcome].frame.origin.lines;
+  const std::vector<int32_t> order = in_order_of_lines(lines);
+  const size_t count = (order.size() + kRowsPerChunk - 1) / kRowsPerChunk;
+  std::vector<std::vector<std::vector<Summary>>> chunks(count);
+  parallel_for(static_cast<int>(count), resolve_threads(fit.options.threads), [&](int c, int) {
+    const size_t first = c * kRowsPerChunk;
+    const auto rows =
+        std::span(order).subspan(first, std::min(kRowsPerChunk, order.size() - first));
+    chunks[c] = summarise_sheet(make_sheet(*fit.model, outcome, rows), unknowns, probabilities);
+  });
+
+  const std::string& name = fit.structure->spec.outcomes[outcome].name;
+  for (size_t kind = 0; kind < chunks.front().size(); ++kind) {
+    for (size_t i = 0; i < order.size(); ++i) {
+      Summary& summary = chunks[i / kRowsPerChunk][kind][i % kRowsPerChunk];
+      fitted.push_back({name, lines[order[i]], std::move(summary)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Fitted> fitted_values(const Fit& fit, std::span<const double> probabilities) {
+  const DrawnUnknowns unknowns(fit);
+  const std::vector<OutcomeSpec>& outcomes = fit.structure->spec.outcomes;
+  std::vector<Fitted> fitted;
+  for (size_t k = 0; k < outcomes.size(); ++k) {
+    if (!outcomes[k].is_event()) add_outcome(fit, k, unknowns, probabilities, fitted);
+  }
+  return fitted;
+}
+
+}  // namespace tenon

@@ -1,0 +1,39 @@
+// What a table of parameters shows of each.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "posterior/quantity.hpp"
+
+namespace tenon {
+
+inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+
+struct Summary {
+  std::string name{};
+  double mean = kUndefined;
+  double sd = kUndefined;
+  std::vector<double> quantiles{};
+  double mode = kUndefined;  // where the fit has marginals
+
+  // Where the fit is its draws.
+  double mcse_mean = kUndefined;
+  double ess_bulk = kUndefined;
+  double ess_tail = kUndefined;
+  double rhat = kUndefined;
+  bool stuck = false;  // a free parameter whose chains are too short or too still to be judged
+};
+
+// Whether summaries come from chains of draws, and so carry diagnostics.
+inline bool is_sampled(const Fit& fit) { return fit.marginals.empty(); }
+
+std::vector<Summary> summarise(const Fit& fit, std::span<const Quantity> quantities,
+                               std::span<const double> probabilities);
+
+// The mean, sd and quantiles alone. Reorders the draws.
+Summary summarise_sample(std::span<double> draws, std::span<const double> probabilities);
+
+}  // namespace tenon

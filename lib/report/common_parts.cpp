@@ -1,0 +1,153 @@
+#include "report/common_parts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "model/model.hpp"
+#include "numeric/wording.hpp"
+#include "posterior/chain_warnings.hpp"
+
+namespace tenon {
+namespace {
+
+ResultTable draws_table(const Fit& fit, std::span<const Quantity> quantities) {
+  const Draws& draws = fit.draws().values;
+  std::vector<double> chain_numbers;
+  std::vector<double> draw_numbers;
+  for (int chain = 1; chain <= draws.chains(); ++chain) {
+    chain_numbers.insert(chain_numbers.end(), draws.length(), chain);
+    for (int draw = 1; draw <= draws.length(); ++draw) draw_numbers.push_back(draw);
+  }
+  ResultTable table;
+  table.add_numbers("chain", Style::count, std::move(chain_numbers));
+  table.add_numbers("draw", Style::count, std::move(draw_numbers));
+  std::unordered_set<std::string> names;  // a quantity may be asked for twice
+  for (const Quantity& quantity : quantities) {
+    if (!names.insert(quantity.name()).second) continue;
+    table.add_numbers(quantity.name(), Style::estimate, quantity.draws(fit));
+  }
+  return table;
+}
+
+}  // namespace
+
+ResultTable named_rows(std::span<const Summary> rows) {
+  ResultTable table;
+  table.add_text("name", cells<std::string>(rows, &Summary::name));
+  table.scale = cells<double>(rows, &Summary::sd);
+  return table;
+}
+
+std::string quantile_name(double probability) { return fmt::format("q{:.12g}", 100 * probability); }
+
+void add_statistics(ResultTable& table, std::span<const Summary> rows,
+                    std::span<const double> probabilities, const std::string& group) {
+  const auto add = [&](std::string name, auto field) {
+    table.add_numbers(std::move(name), Style::estimate, cells<double>(rows, field)).group = group;
+  };
+  add("mean", &Summary::mean);
+  add("sd", &Summary::sd);
+  for (size_t k = 0; k < probabilities.size(); ++k) {
+    add(quantile_name(probabilities[k]), [k](const Summary& row) { return row.quantiles[k]; });
+  }
+}
+
+void add_summaries(ResultTable& table, const Fit& fit, std::span<const Summary> rows,
+                   std::span<const double> probabilities, const std::string& group) {
+  add_statistics(table, rows, probabilities, group);
+  const auto add = [&](const char* name, Style style, double Summary::*field) {
+    ResultTable::Column& column = table.add_numbers(name, style, cells<double>(rows, field));
+    column.group = group;
+    column.detail = !group.empty();  // side by side, text shows only what both engines have
+  };
+  if (!is_sampled(fit)) {
+    add("mode", Style::estimate, &Summary::mode);
+    return;
+  }
+  add("mcse_mean", Style::estimate, &Summary::mcse_mean);
+  add("ess_bulk", Style::count, &Summary::ess_bulk);
+  add("ess_tail", Style::count, &Summary::ess_tail);
+  add("rhat", Style::thousandths, &Summary::rhat);
+}
+
+void add_settings(ResultTable& table, const Fit& fit, const std::string& group) {
+  const auto add = [&](std::string name, Style style, double value) {
+    table.add_numbers(std::move(name), style, {value}).group = group;
+  };
+  const FitOptions& options = fit.options;
+  table.add_text("method", {method_name(options.method)}).group = group;
+  add("seconds", Style::thousandths, fit.seconds);
+  if (is_sampled(fit)) {
+    add("chains", Style::count, options.chains);
+    add("draws", Style::count, options.draws);
+    add("warmup", Style::count, options.warmup);
+    add("seed", Style::count, static_cast<double>(options.seed));
+    add("target_accept", Style::estimate, options.target_accept);
+    add("max_depth", Style::count, options.max_depth);
+    return;
+  }
+  add("inla_tolerance", Style::estimate, options.tolerance);
+  add("optimiser_steps", Style::count, fit.integration.optimiser_steps);
+  add("subject_nodes", Style::count, fit.integration.subject_nodes);
+  add("points", Style::count, fit.integration.points);
+  add("effective_points", Style::hundredths, fit.integration.effective_points);
+  add("log_marginal_likelihood", Style::hundredths, fit.integration.log_marginal_likelihood);
+}
+
+void add_fingerprint(ResultTable& table, const Structure& structure) {
+  const Fingerprints& of = structure.fingerprints;
+  table.add_text("fingerprint",
+                 {fmt::format("{:016x}-{:016x}-{:016x}", of.data, of.likelihood, of.priors)});
+}
+
+std::string describe(const Fit& fit) {
+  const FitOptions& options = fit.options;
+  if (!is_sampled(fit)) return fmt::format("INLA ({:.3f} s)", fit.seconds);
+  return fmt::format("MCMC ({} of {} after {} of warm-up, seed {}, {:.3f} s)",
+                     count_of(options.chains, "chain"), count_of(options.draws, "draw"),
+                     options.warmup, options.seed, fit.seconds);
+}
+
+std::vector<std::string> all_warnings(const Fit& fit, std::span<const Summary> rows) {
+  std::vector<std::string> warnings;
+  const auto add = [&](const std::vector<std::string>& more) {
+    for (const std::string& text : more) {
+      if (std::count(warnings.begin(), warnings.end(), text) == 0) warnings.push_back(text);
+    }
+  };
+  if (fit.model) add(fit.model->warnings());
+  add(fit.warnings);
+  add(chain_warnings(fit, rows));
+  return warnings;
+}
+
+Part priors_part(const Structure& structure) {
+  ResultTable table;
+  table.add_text("parameter", cells<std::string>(structure.priors, &PriorUsed::parameter));
+  table.add_text("source", cells<std::string>(structure.priors, [](const PriorUsed& used) {
+                   return used.is_default ? "default" : "model file";
+                 }));
+  table.add_text("prior", cells<std::string>(structure.priors, &PriorUsed::prior));
+  return ready_part("priors", "Priors", std::move(table));
+}
+
+Part notes_part(const Model* model) {
+  return list_part("notes", "Notes", "note",
+                   model != nullptr ? model->notes() : std::vector<std::string>());
+}
+
+Part warnings_part(std::vector<std::string> warnings) {
+  return list_part("warnings", "Warnings", "warning", std::move(warnings));
+}
+
+Part draws_part(std::shared_ptr<const Fit> fit, std::vector<Quantity> quantities) {
+  return optional_part("draws", "Draws from the joint posterior",
+                       [fit = std::move(fit), quantities = std::move(quantities)] {
+                         return draws_table(*fit, quantities);
+                       });
+}
+
+}  // namespace tenon

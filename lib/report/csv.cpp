@@ -1,0 +1,63 @@
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "report/render.hpp"
+
+namespace tenon {
+namespace {
+
+// Spreadsheets evaluate a cell that starts with one of these, quoted or not, unless it is a number.
+bool looks_like_formula(std::string_view text) {
+  const size_t start = text.find_first_not_of(' ');
+  if (start == std::string_view::npos) return false;
+  if (std::string_view("=+-@\t\r").find(text[start]) == std::string_view::npos) return false;
+  double number = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data() + start, end, number).ptr != end || !std::isfinite(number);
+}
+
+void append_text(std::string& out, std::string_view text) {
+  const bool quoted = text.find_first_of(",;\"\t\r\n ") != std::string_view::npos;
+  if (quoted) out += '"';
+  if (looks_like_formula(text)) out += '\'';
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  if (quoted) out += '"';
+}
+
+// The shortest digits that read back as the same number; whole numbers without an exponent.
+void append_number(std::string& out, double value) {
+  if (std::isnan(value)) {
+    out += "NA";
+    return;
+  }
+  std::array<char, 32> digits;
+  char* const begin = digits.data();
+  char* const end = begin + digits.size();
+  const bool whole = value == std::trunc(value) && std::abs(value) < 1e15;
+  out.append(begin, whole ? std::to_chars(begin, end, value, std::chars_format::fixed).ptr
+                          : std::to_chars(begin, end, value).ptr);
+}
+
+}  // namespace
+
+std::string render_csv(const ResultTable& table) {
+  std::string out;
+  for (const ResultTable::Column& column : table.columns) {
+    append_text(out, column.full_name());
+    out += &column == &table.columns.back() ? '\n' : ',';
+  }
+  for (size_t row = 0; row < table.rows(); ++row) {
+    for (const ResultTable::Column& column : table.columns) {
+      if (column.style == Style::text) {
+        append_text(out, column.text[row]);
+      } else {
+        append_number(out, column.numbers[row]);
+      }
+      out += &column == &table.columns.back() ? '\n' : ',';
+    }
+  }
+  return out;
+}
+
+}  // namespace tenon
