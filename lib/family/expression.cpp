@@ -28,6 +28,14 @@ struct Exp : RowKernel<Exp> {
   static HWY_INLINE auto evaluate(Variable<0> x) { return exp(x); }
 };
 
+struct ExpMinus : RowKernel<ExpMinus> {
+  static HWY_INLINE auto evaluate(Variable<0> x) { return exp(-x); }
+};
+
+struct MinusLog1mExp : RowKernel<MinusLog1mExp> {
+  static HWY_INLINE auto evaluate(Variable<0> x) { return -log1m_exp(x); }
+};
+
 struct Log1mExp : RowKernel<Log1mExp> {
   static HWY_INLINE auto evaluate(Variable<0> x) { return log1m_exp(x); }
 };
@@ -48,6 +56,8 @@ constexpr RowFunction kSum = TENON_ROW_FUNCTION(Sum);
 constexpr RowFunction kDifference = TENON_ROW_FUNCTION(Difference);
 constexpr RowFunction kProduct = TENON_ROW_FUNCTION(Product);
 constexpr RowFunction kExp = TENON_ROW_FUNCTION(Exp);
+constexpr RowFunction kExpMinus = TENON_ROW_FUNCTION(ExpMinus);
+constexpr RowFunction kMinusLog1mExp = TENON_ROW_FUNCTION(MinusLog1mExp);
 constexpr RowFunction kLog1mExp = TENON_ROW_FUNCTION(Log1mExp);
 constexpr RowFunction kLogAddExp = TENON_ROW_FUNCTION(LogAddExp);
 
@@ -78,6 +88,8 @@ Expression operator+(Expression a, Expression b) { return call(kSum, {a, b}); }
 Expression operator-(Expression a, Expression b) { return call(kDifference, {a, b}); }
 Expression operator*(Expression a, Expression b) { return call(kProduct, {a, b}); }
 Expression exp(Expression x) { return call(kExp, {x}); }
+Expression exp_minus(Expression x) { return call(kExpMinus, {x}); }
+Expression minus_log1m_exp(Expression x) { return call(kMinusLog1mExp, {x}); }
 Expression log1m_exp(Expression x) { return call(kLog1mExp, {x}); }
 Expression log_add_exp(Expression a, Expression b) { return call(kLogAddExp, {a, b}); }
 

@@ -26,6 +26,8 @@ Expression operator+(Expression a, Expression b);
 Expression operator-(Expression a, Expression b);
 Expression operator*(Expression a, Expression b);
 Expression exp(Expression x);
+Expression exp_minus(Expression x);                  // e^-x
+Expression minus_log1m_exp(Expression x);            // -log(1 - e^x)
 Expression log1m_exp(Expression x);                  // log(1 - e^x)
 Expression log_add_exp(Expression a, Expression b);  // log(e^a + e^b)
 

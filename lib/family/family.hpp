@@ -80,7 +80,7 @@ struct Family {
   bool normal = false;
 
   RoughScale (*rough_scale)(const Sample&);
-  std::vector<OwnParameter> (*own_parameters)(const Sample&, RoughScale);
+  std::vector<OwnParameter> (*own_parameters)(const Sample&, RoughScale) = nullptr;
 
   // Adds the terms and constants of log p(y).
   void (*add_density)(FamilyRows&);

@@ -1,0 +1,146 @@
+// A binomial whose probability is Beta(a, b), with a / (a + b) = p and a + b = precision.
+#include <cmath>
+
+#include "family/family_rows.hpp"
+#include "family/probability.hpp"
+#include "numeric/random.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "family/distribution/betabinomial.cpp"
+#include <hwy/foreach_target.h>
+
+#include "family/row_kernel-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::HWY_NAMESPACE {
+namespace {
+
+// log(x (x + 1) ... (x + n - 1)). The first factor stays a logarithm, since x may underflow.
+HWY_NOINLINE void log_rising(const Vec& log_x, const Vec& n, Tangent& result) {
+  const Variable<0> variable{log_x, {splat(1)}};
+  const auto x = exp(variable) + 1.0;
+  const Vec rest = n - 1.0;
+  const auto all = variable + (x - 0.5) * log1p(rest / x) + rest * (log(x + rest) - 1.0) +
+                   stirling_error(x + rest) - stirling_error(x);
+  result = {hn::IfThenElseZero(n > 0, all.value), hn::IfThenElseZero(n > 0, all.partial[0])};
+}
+
+template <class Number>
+HWY_INLINE Number log_rising(const Number& log_x, Vec n) {
+  Tangent tangent;
+  log_rising(log_x.value, n, tangent);
+  return chain(tangent, log_x);
+}
+
+struct Density : RowKernel<Density> {
+  static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
+                                  Vec successes, Vec failures) {
+    return log_rising(log_p + log_precision, successes) +
+           log_rising(log_q + log_precision, failures);
+  }
+};
+
+struct Normaliser : RowKernel<Normaliser> {
+  static HWY_INLINE auto evaluate(Variable<0> log_precision, Vec trials) {
+    return -log_rising(log_precision, trials);
+  }
+};
+
+// A hurdle divides by 1 - P(0), so log P(0) needs relative accuracy. As p vanishes the difference
+// below cancels, but by then it is proportional to p, and is scaled down from where it still holds.
+struct LogZero : RowKernel<LogZero> {
+  static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
+                                  Vec trials) {
+    constexpr double kFloor = 0x1p-23;
+    const auto shortfall = log_p + 23 * std::numbers::ln2;
+    const Mask tiny = shortfall.value < 0;
+    const auto log_b = select(tiny, log1p(splat(-kFloor)), log_q) + log_precision;
+    return (log_rising(log_b, trials) - log_rising(log_precision, trials)) *
+           exp(select(tiny, shortfall, 0.0));
+  }
+};
+
+// log P(Y <= y), for y < trials, by summing from P(0) upward.
+struct LowerTail : RowKernel<LowerTail> {
+  static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
+                                  Vec y, Vec trials) {
+    const auto log_a = log_p + log_precision;
+    const auto a = exp(log_a);
+    const auto b = exp(log_q + log_precision);
+    auto term =
+        widen<0b111>(log_rising(log_q + log_precision, trials) - log_rising(log_precision, trials));
+    auto sum = term;
+    for (double k = 0; !hn::AllFalse(Tag(), y > k); ++k) {
+      term = term + (k == 0 ? log_a : log(a + k)) +
+             log((trials - k) / ((k + 1) * (b + (trials - (k + 1)))));
+      sum = select(y > k, log_add_exp(sum, term), sum);
+    }
+    return sum;
+  }
+};
+
+}  // namespace
+}  // namespace tenon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon {
+namespace {
+
+constexpr RowFunction kDensity = TENON_ROW_FUNCTION(Density);
+constexpr RowFunction kNormaliser = TENON_ROW_FUNCTION(Normaliser);
+constexpr RowFunction kLogZero = TENON_ROW_FUNCTION(LogZero);
+constexpr RowFunction kLowerTail = TENON_ROW_FUNCTION(LowerTail);
+
+std::vector<OwnParameter> own_parameters(const Sample& /*sample*/, RoughScale /*eta*/) {
+  return {concentration_parameter("precision", 2)};
+}
+
+void add_density(FamilyRows& rows) {
+  const Expression log_precision = rows.own(0);
+  add_term(call(kNormaliser, {log_precision, constant(rows.sheet(), rows.trials)}));
+  add_term(call(kDensity, {log_success(rows.link, rows.eta), log_failure(rows.link, rows.eta),
+                           log_precision, rows.response(), rows.failures()}));
+  rows.add_free_term([](double y, double trials) {
+    return saturated_binomial(y, trials) - saturated_binomial_kernel(y, trials);
+  });
+}
+
+// The upper tail of the successes is the lower tail of the failures.
+Expression log_tail(FamilyRows& rows, Censoring side) {
+  const Expression log_p = log_success(rows.link, rows.eta);
+  const Expression log_q = log_failure(rows.link, rows.eta);
+  const Expression trials = constant(rows.sheet(), rows.trials);
+  return side == Censoring::below
+             ? call(kLowerTail, {log_p, log_q, rows.own(0), rows.response(), trials})
+             : call(kLowerTail, {log_q, log_p, rows.own(0), rows.failures(), trials});
+}
+
+Expression log_zero(FamilyRows& rows) {
+  return call(kLogZero, {log_success(rows.link, rows.eta), log_failure(rows.link, rows.eta),
+                         rows.own(0), constant(rows.sheet(), rows.trials)});
+}
+
+double draw(const DrawInputs& row, Random& random) {
+  if (row.mean == 0 || row.mean == 1) return row.trials * row.mean;
+  const double precision = std::exp(row.own[0]);
+  return random.binomial(row.trials, random.beta(row.mean * precision, (1 - row.mean) * precision));
+}
+
+}  // namespace
+
+extern constexpr Family kBetaBinomial{
+    .name = "betabinomial",
+    .domain = Domain::successes,
+    .links = kProbabilityLinks,
+    .rough_scale = link_of_mean,
+    .own_parameters = own_parameters,
+    .add_density = add_density,
+    .log_tail = log_tail,
+    .log_zero = log_zero,
+    .mean = [](FamilyRows& rows) { return probability(rows.link, rows.eta); },
+    .draw = draw,
+};
+
+}  // namespace tenon
+#endif
