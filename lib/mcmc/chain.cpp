@@ -10,15 +10,17 @@
 namespace tenon {
 namespace {
 
-// The metric is estimated in windows, each three times as long as the one before and forgetting it.
-// The last quarter of warm-up is left for the step size, and the first draws for finding the bulk.
-constexpr int kWindowGrowth = 3;
-constexpr int kEarliestWindowEnd = 12;
+constexpr int kShortestWindow = 3;
+constexpr int kShortestWarmUpForMetric = 16;
 
-// The end of the window that holds an iteration, or 0 if none does.
+// The metric is estimated afresh in each window. The first quarter of warm-up has windows that
+// double, which soon mend a bad scale; the middle half is one window; the rest tunes the step size.
+// Returns the end of the window that holds an iteration, or 0 if none does.
 int window_end(int iteration, int total) {
-  for (int end = total - total / 4; end >= kEarliestWindowEnd; end /= kWindowGrowth) {
-    if (iteration < end && iteration >= end / kWindowGrowth) return end;
+  if (total < kShortestWarmUpForMetric) return 0;
+  for (int start = total / 4, end = total - start; end - start >= kShortestWindow;
+       end = std::exchange(start, start / 2)) {
+    if (iteration >= start && iteration < end) return end;
   }
   return 0;
 }
@@ -101,8 +103,7 @@ Transition Chain::step() {
 
 Transition Chain::warm_up(int iteration, int total) {
   const Transition transition = step();
-  // On the way to the bulk energy errors are of one sign, and those that gain are harmless.
-  tuner_.observe(iteration < total / 4 ? transition.accept : transition.symmetric_accept);
+  tuner_.observe(transition.accept);
   if (const int end = window_end(iteration, total)) {
     record_for_metric();
     if (iteration + 1 == end) update_metric();

@@ -66,7 +66,6 @@ class Trajectory {
     location = std::move(selected_.location);
     record_.energy = selected_.energy;
     record_.accept /= record_.gradients;
-    record_.symmetric_accept /= record_.gradients;
     return record_;
   }
 
@@ -98,7 +97,6 @@ class Trajectory {
     }
     const double weight = std::exp(std::min(-error, kLargestLogWeight));
     record_.accept += std::min(weight, 1.0);
-    record_.symmetric_accept += 2 * std::min(weight, 1.0) / (1 + weight);
     candidate.weight += weight;
     if (chance(weight, candidate.weight)) {
       candidate.location = front_.location;

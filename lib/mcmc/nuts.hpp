@@ -13,9 +13,7 @@ struct Transition {
   int gradients = 0;
   bool divergent = false;
   double energy = 0;  // of the selected point
-  double accept = 0;  // the mean over the trajectory of min(1, w), where w = exp(-energy error)
-  // The mean of 2 min(1, w) / (1 + w): at equilibrium, the same expectation with less noise.
-  double symmetric_accept = 0;
+  double accept = 0;  // the mean over the trajectory of min(1, exp(-energy error))
 };
 
 // Replaces `location` with the next draw. The trajectory doubles, forward or backward at random,

@@ -9,8 +9,8 @@ namespace {
 constexpr double kSearchFactor = 1.5;
 constexpr int kMaxSearchSteps = 100;
 constexpr int kTrialMomenta = 3;
-// The mean size of one step's energy error, per unit of the intended rejection rate.
-constexpr double kLargestError = 5;
+// Bounds on one step's energy error, per unit of the intended rejection rate.
+constexpr double kLargestRise = 2.5;
 constexpr double kSmallestError = 0.005;
 
 constexpr double kLeastEvidence = 4;
@@ -25,14 +25,20 @@ double standard_normal_step(std::span<const Pack> mask, double target_accept) {
   return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension + 4));
 }
 
-double mean_energy_error(Hamiltonian& system, const Location& location, double step,
-                         Random& random) {
-  double sum = 0;
+// Means over a few momenta. Far from the bulk a step may lose much energy, which is no harm.
+struct EnergyError {
+  double size = 0, rise = 0;
+};
+
+EnergyError try_step(Hamiltonian& system, const Location& location, double step, Random& random) {
+  EnergyError mean;
   for (int trial = 0; trial < kTrialMomenta; ++trial) {
     const Phase start = system.with_random_momentum(location, random);
-    sum += std::abs(system.leapfrog(start, step).energy - start.energy);
+    const double error = system.leapfrog(start, step).energy - start.energy;
+    mean.size += std::abs(error) / kTrialMomenta;
+    mean.rise += std::max(error, 0.0) / kTrialMomenta;
   }
-  return sum / kTrialMomenta;
+  return mean;
 }
 
 }  // namespace
@@ -42,11 +48,11 @@ double find_step_size(Hamiltonian& system, const Location& location, double targ
   double step = standard_normal_step(system.target().mask(), target_accept);
   bool shrunk = false;
   for (int i = 0; i < kMaxSearchSteps; ++i) {
-    const double error = mean_energy_error(system, location, step, random) / (1 - target_accept);
-    if (!(error <= kLargestError)) {
+    const EnergyError error = try_step(system, location, step, random);
+    if (!std::isfinite(error.size) || error.rise > kLargestRise * (1 - target_accept)) {
       step /= kSearchFactor;
       shrunk = true;
-    } else if (error < kSmallestError && !shrunk) {
+    } else if (error.size < kSmallestError * (1 - target_accept) && !shrunk) {
       step *= kSearchFactor;
     } else {
       break;
