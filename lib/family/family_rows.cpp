@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "numeric/constants.hpp"
+#include "numeric/log_gamma.hpp"
 
 namespace tenon {
 namespace {
@@ -29,10 +30,7 @@ Expression FamilyRows::log_first_above(Censoring side) const {
 
 double saturated_poisson(double y) {
   if (y == 0) return 0;
-  if (y < 30) {
-    int sign = 0;
-    return y * std::log(y) - y - lgamma_r(y + 1, &sign);
-  }
+  if (y < 30) return y * std::log(y) - y - log_gamma(y + 1);
   const double w = 1 / (y * y);
   const double stirling = (1.0 / 12 - w * (1.0 / 360 - w * (1.0 / 1260 - w / 1680))) / y;
   return -0.5 * std::log(y) - kLogSqrtTwoPi - stirling;

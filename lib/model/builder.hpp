@@ -21,7 +21,9 @@ struct PredictorSample {
   double scale = 1;     // the response's spread on the predictor's scale; 1 if that has no units
   // Per row, something like the response on the predictor's scale, with the offset still in it.
   // Least squares on it gives the starting values. If it is empty, slopes start at zero.
+  // NaN stands for a row that says nothing.
   std::span<const double> working{};
+  bool implicit_intercept = false;  // whether cuts or a baseline hazard stand in for one
 };
 
 struct DeclaredPredictor {
@@ -43,6 +45,7 @@ class Builder {
   const Structure& structure() const { return structure_; }
   const Data& data() const { return data_; }
   Declarations& parameters() { return parameters_; }
+  const Declarations& parameters() const { return parameters_; }
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
   void note(std::string note) { notes_.push_back(std::move(note)); }
 
@@ -61,6 +64,12 @@ class Builder {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  int declare_intercept(Name name, Predictor& predictor);
+  std::vector<int32_t> levels_of(int outcome, int grouping, const Rows& rows) const;
+  // Returns the residual sd. `known` of the rows have a working response.
+  double scale_effects(int outcome, int predictor, const PredictorSample& sample,
+                       std::span<double> residuals, double known);
+
   Structure& structure_;
   const Data& data_;
   Declarations parameters_;
@@ -68,9 +77,5 @@ class Builder {
   std::vector<std::string> warnings_;
   std::vector<std::string> notes_;
 };
-
-// An event outcome plugs in through two functions, in model/event/event.hpp:
-//   std::shared_ptr<const EventStructure> define_event(Builder& builder, int outcome);
-//   void add_event(const Structure&, const Data&, int outcome, Likelihood& likelihood);
 
 }  // namespace tenon

@@ -47,12 +47,14 @@ class Declarations {
     real,
     positive,  // its coefficient is its log
     ordered,   // one of an increasing sequence
+    unlogged,  // a second coefficient of the positive parameter `source`
     walk,      // follows from earlier values of its block and a step
   };
   struct Scalar {
     Declaration declared;
     Kind kind;
     int centring = -1;  // in centrings()
+    int source = -1;
   };
   // Consecutive coefficients.
   struct Run {
@@ -69,6 +71,8 @@ class Declarations {
   int positive(Declaration declaration);
   // These return the first of consecutive coefficients.
   int ordered(std::vector<Declaration> cuts);
+  // Further coefficients, which hold `count` positive parameters themselves and not their logs.
+  int as_reported(int first, int count);
   // Log hazards, stratum after stratum and as many in each. With an order of 1 or 2 only that many
   // of a stratum's have a prior, and the rest follow a random walk whose steps have the sd named.
   int baseline(std::vector<std::vector<Declaration>> strata, int order, Name smooth_sd);

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include "numeric/constants.hpp"
+
 namespace tenon {
 namespace {
-
-constexpr double kLogRootTwoPi = 0.91893853320467274178;
 
 // What forward() leaves for backward(), per value. Entries that a step has no use for stay zero.
 struct Tape {
@@ -139,7 +139,7 @@ ParameterMap::ParameterMap(Layout layout)
     shared_factors_.push_back({shared_count_, factor.levels, std::move(covariance), factor.walk});
     shared_count_ += count;
   }
-  log_constant_ = layout_.log_constant - shared_count_ * kLogRootTwoPi;
+  log_constant_ = layout_.log_constant - shared_count_ * kLogSqrtTwoPi;
   initial_point_.assign(free_count(), 0.0);
   initial_point_.insert(initial_point_.end(), layout_.initial_steps.begin(),
                         layout_.initial_steps.end());

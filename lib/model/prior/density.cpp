@@ -7,6 +7,11 @@
 #include <numbers>
 #include <vector>
 
+#include "family/family.hpp"
+#include "numeric/constants.hpp"
+#include "numeric/log_gamma.hpp"
+#include "spec/prior_spec.hpp"
+
 namespace tenon {
 namespace {
 
@@ -14,17 +19,34 @@ using Kind = Density::Kind;
 using Form = Kernel::Form;
 using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
-constexpr double kLogRootTwoPi = 0.91893853320467274178;
+struct Spelling {
+  std::string_view name;
+  PriorKind written;
+  int arguments;
+};
+// In the order of Density::Kind.
+constexpr Spelling kSpellings[] = {{"normal", PriorKind::normal, 2},
+                                   {"student", PriorKind::student, 3},
+                                   {"half_normal", PriorKind::half_normal, 1},
+                                   {"half_student", PriorKind::half_student, 2},
+                                   {"exponential", PriorKind::exponential, 1},
+                                   {"gamma", PriorKind::gamma, 2},
+                                   {"inv_gamma", PriorKind::inv_gamma, 2},
+                                   {"lognormal", PriorKind::lognormal, 2},
+                                   {"pc", PriorKind::pc, 2}};
 
-double log_gamma(double x) {
-  int sign;
-  return lgamma_r(x, &sign);
+template <class Matches>
+std::optional<Density> find_density(Matches matches, std::vector<double> arguments) {
+  const Spelling* found = std::find_if(std::begin(kSpellings), std::end(kSpellings), matches);
+  if (found == std::end(kSpellings)) return std::nullopt;
+  arguments.resize(3);
+  return Density{static_cast<Kind>(found - kSpellings), arguments[0], arguments[1], arguments[2]};
 }
 
 double log_normal_cdf(double z) {
   if (z > -30) return std::log(0.5 * std::erfc(-z / std::numbers::sqrt2));
   const double t = 1 / (z * z);
-  return -0.5 * z * z - std::log(-z) - kLogRootTwoPi + std::log1p(t * (-1 + t * (3 - 15 * t)));
+  return -0.5 * z * z - std::log(-z) - kLogSqrtTwoPi + std::log1p(t * (-1 + t * (3 - 15 * t)));
 }
 
 double log_student_cdf(double df, double z) {
@@ -56,6 +78,22 @@ std::vector<double> covering_grid(std::span<const Density> densities, double low
 
 }  // namespace
 
+std::optional<Density> Density::from(const PriorSpec& prior) {
+  return find_density([&](const Spelling& s) { return s.written == prior.kind; }, prior.arguments);
+}
+
+Density Density::from(const DefaultPrior& prior) {
+  return find_density([&](const Spelling& s) { return s.name == prior.distribution; },
+                      prior.arguments)
+      .value();
+}
+
+void Density::move(double by, double noise_sd) {
+  (kind == Kind::normal ? a : b) += by;
+  double& scale = kind == Kind::normal ? b : c;
+  scale = std::hypot(scale, noise_sd);
+}
+
 Kernel Density::kernel() const {
   switch (kind) {
     case Kind::normal:
@@ -86,7 +124,7 @@ double Density::log_constant(bool truncated) const {
     return k.a * std::log(k.b) - log_gamma(k.a);
   const bool cut = k.form != Form::lognormal && (truncated || positive());
   if (k.form != Form::student)
-    return std::log(k.b) - kLogRootTwoPi - (cut ? log_normal_cdf(k.a * k.b) : 0);
+    return std::log(k.b) - kLogSqrtTwoPi - (cut ? log_normal_cdf(k.a * k.b) : 0);
   const double df = a;
   return log_gamma(k.c) - log_gamma(df / 2) + std::log(k.b * std::numbers::inv_sqrtpi) -
          (cut ? log_student_cdf(df, k.a * k.b * std::sqrt(df)) : 0);
@@ -103,27 +141,12 @@ Density::Bulk Density::bulk(bool truncated) const {
 }
 
 std::string Density::text() const {
-  switch (kind) {
-    case Kind::normal:
-      return fmt::format("normal({:.4g}, {:.4g})", a, b);
-    case Kind::student:
-      return fmt::format("student({:.4g}, {:.4g}, {:.4g})", a, b, c);
-    case Kind::half_normal:
-      return fmt::format("half_normal({:.4g})", a);
-    case Kind::half_student:
-      return fmt::format("half_student({:.4g}, {:.4g})", a, b);
-    case Kind::exponential:
-      return fmt::format("exponential({:.4g})", a);
-    case Kind::gamma:
-      return fmt::format("gamma({:.4g}, {:.4g})", a, b);
-    case Kind::inv_gamma:
-      return fmt::format("inv_gamma({:.4g}, {:.4g})", a, b);
-    case Kind::lognormal:
-      return fmt::format("lognormal({:.4g}, {:.4g})", a, b);
-    case Kind::pc:
-      break;
-  }
-  return fmt::format("pc({:.4g}, {:.4g})", a, b);
+  const Spelling& spelling = kSpellings[static_cast<int>(kind)];
+  const double arguments[] = {a, b, c};
+  std::string text(spelling.name);
+  for (int k = 0; k < spelling.arguments; ++k)
+    text += fmt::format("{}{:.4g}", k == 0 ? "(" : ", ", arguments[k]);
+  return text + ")";
 }
 
 // G_k(x) = P(lower < X_1 < ... < X_k < x) is the integral of G_{k-1} times X_k's density.

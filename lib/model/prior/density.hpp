@@ -1,12 +1,16 @@
 // The prior of one number.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
 #include "model/prior/kernel.hpp"
 
 namespace tenon {
+
+struct DefaultPrior;
+struct PriorSpec;
 
 // A distribution with its arguments in the order that a model file gives them.
 struct Density {
@@ -38,6 +42,12 @@ struct Density {
   static Density lognormal(double mean, double sd) { return {Kind::lognormal, mean, sd}; }
   static Density pc(double u, double p) { return {Kind::pc, u, p}; }
 
+  // Empty for lkj, inv_wishart, bernoulli and fixed.
+  static std::optional<Density> from(const PriorSpec& prior);
+  static Density from(const DefaultPrior& prior);
+
+  // Moves a normal or a student, and widens it as adding independent noise would.
+  void move(double by, double noise_sd = 0);
   // Whether all its mass is above zero.
   bool positive() const { return kind != Kind::normal && kind != Kind::student; }
   Kernel kernel() const;

@@ -1,0 +1,208 @@
+#include "model/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "model/design/grouping.hpp"
+#include "model/regression.hpp"
+#include "numeric/wording.hpp"
+
+namespace tenon {
+namespace {
+
+// Starting standard deviations, in units: without an estimate, and the least with one.
+constexpr double kUsualSd = 0.5;
+constexpr double kLeastSd = 0.1;
+
+// The working response about its mean and without the offset; zero where it is unknown.
+struct Residuals {
+  std::vector<double> values{};
+  double mean = 0;
+  double known = 0;
+};
+
+Residuals residuals_of(std::span<const double> working, std::span<const double> offset) {
+  Residuals r{{working.begin(), working.end()}};
+  for (size_t i = 0; i < r.values.size(); ++i) {
+    if (!offset.empty()) r.values[i] -= offset[i];
+    if (!std::isfinite(r.values[i])) continue;
+    r.mean += r.values[i];
+    ++r.known;
+  }
+  if (r.known == 0) return {};
+  r.mean /= r.known;
+  for (double& value : r.values) value = std::isfinite(value) ? value - r.mean : 0;
+  return r;
+}
+
+// How far, in units, a predictor at zero may be from its value at the columns' means.
+double reach_of(const std::vector<Moments>& moments) {
+  double reach = 1;
+  for (const Moments& m : moments)
+    if (m.sd > 0) reach = std::hypot(reach, m.mean / m.sd);
+  return reach;
+}
+
+void refuse_collinear(const LeastSquares& fit, const std::vector<std::string>& columns,
+                      bool intercept, const Formula& formula) {
+  const std::vector<int>& found = fit.collinear();
+  if (found.empty()) return;
+  std::vector<std::string> names;
+  for (const int k : found) names.push_back(columns[k]);
+  if (names.size() == 1)
+    throw formula.expr.error(
+        fmt::format("the column {} is {} in every row{}. Remove its term.", in_quotes(names[0]),
+                    fit.moments()[found[0]].mean,
+                    intercept ? ", so it is collinear with the intercept" : ""),
+        Status::invalid_data);
+  throw formula.expr.error(
+      fmt::format("the columns {} are collinear: the last is a linear function of the others, so "
+                  "the data cannot tell their coefficients apart. Remove one of them.",
+                  quoted_list(names)),
+      Status::invalid_data);
+}
+
+void refuse_overflow(const Moments& moments, const std::string& column, const Formula& formula) {
+  if (!std::isfinite(moments.sd))
+    throw formula.expr.error(
+        fmt::format("the values of {} are too large to square. Rescale it.", in_quotes(column)),
+        Status::invalid_data);
+}
+
+// Sets the units of a random part's effects, and their starts for want of an estimate.
+void set_units(const Coding& coding, const Coding::Matrix& columns, double scale,
+               const Formula& formula, std::span<EffectScale> scales) {
+  std::vector<Moments> moments;
+  for (const std::vector<double>& column : columns) moments.push_back(moments_of(column));
+  for (size_t k = 0; k < columns.size(); ++k) {
+    const std::string& name = coding.columns()[k].name;
+    refuse_overflow(moments[k], name, formula);
+    const double spread = moments[k].sd > 0 ? moments[k].sd : std::abs(moments[k].mean);
+    if (spread == 0)
+      throw formula.expr.error(
+          fmt::format("the random term's column {} is 0 in every row. Remove it.", in_quotes(name)),
+          Status::invalid_data);
+    scales[k] = {scale / spread * (moments[k].sd > 0 ? 1 : reach_of(moments)),
+                 kUsualSd * scale / spread};
+  }
+}
+
+}  // namespace
+
+Builder::Builder(Structure& structure, const Data& data) : structure_(structure), data_(data) {
+  for (const Grouping& grouping : structure.groupings)
+    effect_scales_.emplace_back(grouping.effects.size());
+}
+
+DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Coding fixed,
+                                                const PredictorSample& sample) {
+  Predictor& target = structure_.outcomes[outcome].predictors[predictor];
+  const Formula& formula = spec().outcomes[outcome].predictors[predictor].formula;
+  const std::vector<double> offset = fixed.offset(sample.rows);
+  target.location = sample.location - moments_of(offset).mean;
+  target.scale = sample.scale;
+  target.coefficients.assign(fixed.size(), -1);
+
+  Coding::Matrix matrix = fixed.values(sample.rows);
+  Coding::Matrix columns;
+  std::vector<int> places;  // of the slopes, among the coding's columns
+  std::vector<std::string> names;
+  for (int k = 0; k < fixed.size(); ++k) {
+    const CodedColumn& column = fixed.columns()[k];
+    if (column.is_intercept()) {
+      target.coefficients[k] = declare_intercept({"beta", {target.name, column.name}}, target);
+    } else if (column.associations.empty()) {
+      places.push_back(k);
+      names.push_back(column.name);
+      columns.push_back(std::move(matrix[k]));
+    }
+  }
+  if (!formula.exnex.empty()) declare_intercept({"mu", {target.name}}, target);
+  const bool intercept = target.intercept >= 0 || sample.implicit_intercept;
+
+  const LeastSquares fit(std::move(columns), intercept);
+  for (size_t j = 0; j < names.size(); ++j) refuse_overflow(fit.moments()[j], names[j], formula);
+  refuse_collinear(fit, names, intercept, formula);
+  Residuals residuals = residuals_of(sample.working, offset);
+  if (residuals.values.empty()) residuals.values.resize(sample.rows.size());
+  // Without an intercept, the slopes must reach the predictor's location themselves.
+  if (!intercept)
+    for (double& value : residuals.values) value += target.location;
+  const std::vector<double> slopes = fit.fit(residuals.values);
+  const double reach = std::hypot(target.location, sample.scale * reach_of(fit.moments()));
+
+  Centring centring;
+  for (size_t j = 0; j < names.size(); ++j) {
+    const Moments& m = fit.moments()[j];
+    double unit = m.sd > 0 ? sample.scale / m.sd : 0;
+    if (!intercept) unit = std::max(unit, reach / std::hypot(m.mean, m.sd));
+    const int coefficient =
+        parameters_.real(slope_declaration({"beta", {target.name, names[j]}}, unit, slopes[j]));
+    target.coefficients[places[j]] = coefficient;
+    centring.push_back({coefficient, m.mean});
+  }
+  target.fixed = std::move(fixed);
+  return {std::move(centring),
+          scale_effects(outcome, predictor, sample, residuals.values, residuals.known)};
+}
+
+int Builder::declare_intercept(Name name, Predictor& predictor) {
+  const Density prior = Density::normal(predictor.location, kPriorUnits * predictor.scale);
+  return predictor.intercept =
+             parameters_.real({std::move(name), prior, predictor.location, predictor.scale});
+}
+
+std::vector<int32_t> Builder::levels_of(int outcome, int grouping, const Rows& rows) const {
+  const Grouping& factor = structure_.groupings[grouping];
+  const std::vector<int32_t> codes = factor.of_subjects
+                                         ? data_.owners[outcome]
+                                         : group_codes(rows.frame(), factor.columns, factor.levels);
+  std::vector<int32_t> levels(rows.size());
+  for (size_t i = 0; i < levels.size(); ++i) levels[i] = codes[rows.frame_row(i)];
+  return levels;
+}
+
+// Each effect in turn is fitted level by level to what the earlier ones left.
+double Builder::scale_effects(int outcome, int predictor, const PredictorSample& sample,
+                              std::span<double> residuals, double known) {
+  const Formula& formula = spec().outcomes[outcome].predictors[predictor].formula;
+  const auto mean_square = [&](double count) {
+    const Moments m = moments_of(residuals);
+    return (m.sd * m.sd + m.mean * m.mean) * static_cast<double>(residuals.size()) / count;
+  };
+  const double total = known > 0 ? mean_square(known) : sample.scale * sample.scale;
+  std::vector<std::pair<EffectScale*, Explained>> estimates;
+  double freedom = known;
+  for (const RandomPart& part : structure_.outcomes[outcome].predictors[predictor].random) {
+    const Coding::Matrix columns = part.coding.values(sample.rows);
+    const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
+    set_units(part.coding, columns, sample.scale, formula, scales);
+    if (known == 0) continue;
+    const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample.rows);
+    for (size_t k = 0; k < columns.size(); ++k) {
+      const bool centred = k > 0 && part.coding.columns()[0].is_intercept();
+      const Explained explained = fit_within_levels(columns[k], centred, levels, residuals);
+      freedom -= explained.levels * known / static_cast<double>(residuals.size());
+      if (explained.levels > 0) estimates.emplace_back(&scales[k], explained);
+    }
+  }
+  const double noise = known == 0               ? total
+                       : freedom > 0.05 * known ? mean_square(freedom)
+                                                : total / 2;
+  for (const auto& [scale, explained] : estimates) {
+    const double least = scale->start * kLeastSd / kUsualSd;
+    scale->start = std::sqrt(std::max(explained.variance(noise), least * least));
+  }
+  // A perfect fit leaves nothing to go by.
+  return noise > 1e-20 * sample.scale * sample.scale ? std::sqrt(noise) : sample.scale;
+}
+
+void Builder::centre_intercept(int outcome, int predictor, Centring centring) {
+  const int intercept = structure_.outcomes[outcome].predictors[predictor].intercept;
+  if (intercept >= 0) parameters_.centre(intercept, 1, std::move(centring));
+}
+
+}  // namespace tenon

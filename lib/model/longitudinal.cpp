@@ -1,0 +1,176 @@
+#include "model/longitudinal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "model/regression.hpp"
+#include "model/responses.hpp"
+#include "numeric/wording.hpp"
+
+namespace tenon {
+namespace {
+
+using Role = PredictorSpec::Role;
+
+// The outcome's defaults, with the predictor's location and spread corrected for its offset.
+ResponseDefaults defaults_with_offset(const ResponseModel& model, Domain domain,
+                                      const Responses& responses, std::span<const double> offset) {
+  if (offset.empty()) return response_defaults(model, responses);
+  const double mean = moments_of(offset).mean;
+  Responses level = responses;
+  double exposure = 0;
+  for (size_t row = 0; row < offset.size(); ++row) {
+    const double excess = offset[row] - mean;
+    if (domain == Domain::real) level.value[row] -= excess;
+    if (domain == Domain::positive) level.value[row] *= std::exp(-excess);
+    if (domain == Domain::count) exposure += std::exp(excess) / static_cast<double>(offset.size());
+  }
+  ResponseDefaults defaults = response_defaults(model, level);
+  if (domain == Domain::count) defaults.eta.location -= std::log(exposure);
+  return defaults;
+}
+
+// The first step of iteratively reweighted least squares, from a model with only an intercept.
+std::vector<double> linearised_shares(Link link, const Responses& rows) {
+  constexpr double kStep = 1e-4;
+  const auto trials = [&](size_t row) { return rows.trials.empty() ? 1 : rows.trials[row]; };
+  double successes = 0.5;
+  double total = 1;
+  for (size_t row = 0; row < rows.value.size(); ++row) {
+    successes += rows.value[row];
+    total += trials(row);
+  }
+  const double p = successes / total;
+  const double eta = apply_link(link, p);
+  const double slope = (eta - apply_link(link, p * (1 - kStep))) / (p * kStep);
+  // With rare successes the step overshoots, the more so the steeper the link is.
+  const double damped = std::min(slope, 10.0);
+  std::vector<double> working(rows.value.size());
+  for (size_t row = 0; row < working.size(); ++row)
+    working[row] = eta + damped * (rows.value[row] / trials(row) - p);
+  return working;
+}
+
+// See PredictorSample::working.
+std::vector<double> working_response(const ResponseModel& model, Domain domain,
+                                     const Responses& rows, std::span<const double> offset,
+                                     double location) {
+  if (domain == Domain::category) return {};
+  if (domain == Domain::successes)
+    return offset.empty() ? linearised_shares(model.link, rows) : std::vector<double>();
+  std::vector<double> working = rows.value;
+  const double level = location - moments_of(offset).mean;
+  const auto padding = [&](double log_mean) { return 0.5 * std::exp(std::min(0.0, log_mean)); };
+  const double usual_padding = padding(level);
+  for (size_t row = 0; row < working.size(); ++row) {
+    double& y = working[row];
+    if (model.zeros != Zeros::none && y == 0)
+      y = NAN;
+    else if (domain == Domain::count)
+      y = std::log(y + (offset.empty() ? usual_padding : padding(level + offset[row])));
+    else if (domain != Domain::real)
+      y = domain == Domain::positive ? std::log(y) : apply_link(model.link, y);
+  }
+  return working;
+}
+
+// `main` is the outcome's first predictor, as declared.
+std::vector<int> declare_own(const std::vector<OwnParameter>& own, const Predictor& predictor,
+                             const DeclaredPredictor& main, bool first_is_sigma,
+                             Declarations& parameters) {
+  std::vector<int> coefficients;
+  std::vector<Declaration> cuts;
+  for (const OwnParameter& parameter : own) {
+    Declaration declaration{
+        {parameter.name, {predictor.name}}, Density::from(parameter.prior), parameter.start};
+    if (parameter.kind == OwnParameter::Kind::cut) {
+      // A cut is compared with the predictor, offset and all.
+      declaration.name.parts.push_back(std::to_string(cuts.size() + 1));
+      declaration.prior.move(-predictor.location);
+      declaration.start -= predictor.location;
+      cuts.push_back(std::move(declaration));
+      continue;
+    }
+    if (first_is_sigma && coefficients.empty()) declaration.start = main.residual_sd;
+    coefficients.push_back(parameters.positive(std::move(declaration)));
+  }
+  if (cuts.empty()) return coefficients;
+  const int count = static_cast<int>(cuts.size());
+  const int first = parameters.ordered(std::move(cuts));
+  Centring centring = main.centring;
+  for (CentringTerm& term : centring) term.weight = -term.weight;
+  parameters.centre(first, count, std::move(centring));
+  for (int k = 0; k < count; ++k) coefficients.push_back(first + k);
+  return coefficients;
+}
+
+Coding learn_fixed(const Builder& builder, int outcome, int predictor, bool implicit_intercept) {
+  const Formula& formula = builder.spec().outcomes[outcome].predictors[predictor].formula;
+  return Coding::learn(
+      formula.fixed, builder.data().dataset.outcomes[outcome].frame,
+      {builder.spec().time, formula.offsets, implicit_intercept || !formula.exnex.empty()});
+}
+
+}  // namespace
+
+void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& structure) {
+  const OutcomeSpec& spec = builder.spec().outcomes[outcome];
+  const OutcomeData& data = builder.data().dataset.outcomes[outcome];
+  ResponseModel& model = structure.response = read_response_model(spec, data);
+  structure.response_levels = data.response_levels;
+  const Family& family = *find_family(model.family);
+  const bool has_cuts = family.domain == Domain::category;
+  if (has_cuts && !spec.formula().exnex.empty())
+    throw spec.formula().expr.error(fmt::format(
+        "exnex() replaces the intercept, and the {} family has cuts instead.", family.name));
+  const Responses responses = read_responses(builder.structure(), builder.data(), outcome);
+  if (family.domain == Domain::successes && !data.response_levels.empty())
+    builder.note(fmt::format("In outcome {}, {} is success and {} is failure.", spec.name,
+                             in_quotes(data.response_levels[1]),
+                             in_quotes(data.response_levels[0])));
+
+  Coding coding = learn_fixed(builder, outcome, 0, has_cuts);
+  const std::vector<double> offset = coding.offset(data.frame);
+  const ResponseDefaults defaults = defaults_with_offset(model, family.domain, responses, offset);
+  if (!std::isfinite(defaults.eta.location) || !std::isfinite(defaults.eta.scale))
+    throw spec.response.expr.error(
+        "the response or its offset is too large to compute with. Rescale it; an offset is on the "
+        "scale of the link, as in offset(log(exposure)).",
+        Status::invalid_data);
+  const std::vector<double> working =
+      working_response(model, family.domain, responses, offset, defaults.eta.location);
+  const DeclaredPredictor main = builder.declare_coefficients(
+      outcome, 0, std::move(coding),
+      {data.frame, defaults.eta.location, defaults.eta.scale, working, has_cuts});
+  builder.centre_intercept(outcome, 0, main.centring);
+
+  for (int p = 1; p < static_cast<int>(spec.predictors.size()); ++p) {
+    const RoughScale rough =
+        spec.predictors[p].role == Role::sigma ? defaults.log_sigma : defaults.zero;
+    DeclaredPredictor declared =
+        builder.declare_coefficients(outcome, p, learn_fixed(builder, outcome, p, false),
+                                     {data.frame, rough.location, rough.scale});
+    builder.centre_intercept(outcome, p, std::move(declared.centring));
+  }
+  model.parameters = declare_own(defaults.own_parameters, structure.predictors.front(), main,
+                                 family.has_sigma && !model.sigma_predictor, builder.parameters());
+}
+
+Predictors make_predictors(const Structure& structure, int outcome, const Rows& rows) {
+  const std::vector<PredictorSpec>& specs = structure.spec.outcomes[outcome].predictors;
+  Predictors predictors;
+  for (size_t p = 0; p < specs.size(); ++p) {
+    Design design =
+        make_design(structure.groupings, structure.outcomes[outcome].predictors[p], rows);
+    if (specs[p].role == Role::main)
+      predictors.eta = std::move(design);
+    else
+      (specs[p].role == Role::sigma ? predictors.log_sigma : predictors.zero) = std::move(design);
+  }
+  return predictors;
+}
+
+}  // namespace tenon
