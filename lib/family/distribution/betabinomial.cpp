@@ -1,5 +1,6 @@
 // A binomial whose probability is Beta(a, b), with a / (a + b) = p and a + b = precision.
 #include <cmath>
+#include <utility>
 
 #include "family/family_rows.hpp"
 #include "family/probability.hpp"
@@ -60,15 +61,14 @@ struct LogZero : RowKernel<LogZero> {
   }
 };
 
-// log P(Y <= y), for y < trials, by summing from P(0) upward.
-struct LowerTail : RowKernel<LowerTail> {
+// log(P(Y <= y) / P(0)), for y < trials, by summing from 0 upward.
+struct TailOverZero : RowKernel<TailOverZero> {
   static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
                                   Vec y, Vec trials) {
     const auto log_a = log_p + log_precision;
     const auto a = exp(log_a);
     const auto b = exp(log_q + log_precision);
-    auto term =
-        widen<0b111>(log_rising(log_q + log_precision, trials) - log_rising(log_precision, trials));
+    auto term = widen<0b111>(0.0);
     auto sum = term;
     for (double k = 0; !hn::AllFalse(Tag(), y > k); ++k) {
       term = term + (k == 0 ? log_a : log(a + k)) +
@@ -90,7 +90,7 @@ namespace {
 constexpr RowFunction kDensity = TENON_ROW_FUNCTION(Density);
 constexpr RowFunction kNormaliser = TENON_ROW_FUNCTION(Normaliser);
 constexpr RowFunction kLogZero = TENON_ROW_FUNCTION(LogZero);
-constexpr RowFunction kLowerTail = TENON_ROW_FUNCTION(LowerTail);
+constexpr RowFunction kTailOverZero = TENON_ROW_FUNCTION(TailOverZero);
 
 std::vector<OwnParameter> own_parameters(const Sample& /*sample*/, RoughScale /*eta*/) {
   return {concentration_parameter("precision", 2)};
@@ -108,12 +108,14 @@ void add_density(FamilyRows& rows) {
 
 // The upper tail of the successes is the lower tail of the failures.
 Expression log_tail(FamilyRows& rows, Censoring side) {
-  const Expression log_p = log_success(rows.link, rows.eta);
-  const Expression log_q = log_failure(rows.link, rows.eta);
+  Expression log_p = log_success(rows.link, rows.eta);
+  Expression log_q = log_failure(rows.link, rows.eta);
+  if (side == Censoring::above) std::swap(log_p, log_q);
+  const Expression y = side == Censoring::above ? rows.failures() : rows.response();
   const Expression trials = constant(rows.sheet(), rows.trials);
-  return side == Censoring::below
-             ? call(kLowerTail, {log_p, log_q, rows.own(0), rows.response(), trials})
-             : call(kLowerTail, {log_q, log_p, rows.own(0), rows.failures(), trials});
+  const Expression log_precision = rows.own(0);
+  const Expression log_first = call(kLogZero, {log_p, log_q, log_precision, trials});
+  return log_first + call(kTailOverZero, {log_p, log_q, log_precision, y, trials});
 }
 
 Expression log_zero(FamilyRows& rows) {
