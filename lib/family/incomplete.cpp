@@ -95,6 +95,13 @@ struct BetaTerms {
   }
 };
 
+// log(expit(s) / expit(t)), without cancellation where they are close: large shapes multiply it.
+HWY_INLINE Three log_expit_ratio(const Variable<2>& s, const Two& t) {
+  const Three gap = t - s;
+  return select(hn::Abs(gap.value) < 0.5, -log1p(expit(-t) * expm1(gap)),
+                log_expit(s) - log_expit(t));
+}
+
 struct BetaTail : RowKernel<BetaTail> {
   static HWY_INLINE Three evaluate(Variable<0> log_a, Variable<1> log_b, Variable<2> logit_x,
                                    Vec side) {
@@ -103,11 +110,11 @@ struct BetaTail : RowKernel<BetaTail> {
     const auto x = expit(logit_x);
     const auto y = expit(-logit_x);
     // log(x^a y^b / B(a, b)), by way of the mean p = a / (a + b) and q = 1 - p
-    const auto log_p = log_expit(log_a - log_b);
-    const auto log_q = log_expit(log_b - log_a);
-    const Three front = a * (log_expit(logit_x) - log_p) + b * (log_expit(-logit_x) - log_q) +
-                        0.5 * (log_a + log_q) - kLogSqrtTwoPi + stirling_error(a + b) -
-                        stirling_error(a) - stirling_error(b);
+    const Two logit_p = log_a - log_b;
+    const Three front = a * log_expit_ratio(logit_x, logit_p) +
+                        b * log_expit_ratio(-logit_x, -logit_p) +
+                        0.5 * (log_a + log_expit(-logit_p)) - kLogSqrtTwoPi +
+                        stirling_error(a + b) - stirling_error(a) - stirling_error(b);
 
     // The upper tail is the lower one of the mirrored distribution.
     const Mask lower = x.value * (b.value + 1.0) < y.value * (a.value + 1.0);

@@ -47,17 +47,29 @@ struct Normaliser : RowKernel<Normaliser> {
   }
 };
 
-// A hurdle divides by 1 - P(0), so log P(0) needs relative accuracy. As p vanishes the difference
-// below cancels, but by then it is proportional to p, and is scaled down from where it still holds.
+// log_rising(e^end) - log_rising(e^(end - width)) for a small width, by the two-point Gauss rule.
+HWY_INLINE Vec short_rise(Vec end, Vec width, Vec n) {
+  constexpr double kNode = 0.5 * (1 - std::numbers::inv_sqrt3);
+  Tangent first, second;
+  log_rising(end - kNode * width, n, first);
+  log_rising(end - (1 - kNode) * width, n, second);
+  return 0.5 * width * (first.slope + second.slope);
+}
+
+// A hurdle divides by 1 - P(0), so log P(0) needs relative accuracy, though for a small p it is a
+// difference that cancels. Its value is then an integral of the slope. Further down its derivatives
+// cancel too, but there it is proportional to p, and is scaled from where they still hold.
 struct LogZero : RowKernel<LogZero> {
   static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
                                   Vec trials) {
     constexpr double kFloor = 0x1p-23;
     const auto shortfall = log_p + 23 * std::numbers::ln2;
     const Mask tiny = shortfall.value < 0;
-    const auto log_b = select(tiny, log1p(splat(-kFloor)), log_q) + log_precision;
-    return (log_rising(log_b, trials) - log_rising(log_precision, trials)) *
-           exp(select(tiny, shortfall, 0.0));
+    const auto width = -select(tiny, log1p(splat(-kFloor)), log_q);
+    auto rise = log_rising(log_precision, trials) - log_rising(log_precision - width, trials);
+    rise.value = select(width.value < 0.01, short_rise(log_precision.value, width.value, trials),
+                        rise.value);
+    return -rise * exp(select(tiny, shortfall, 0.0));
   }
 };
 

@@ -137,10 +137,10 @@ struct Masses {
 
 // The tanh-sinh rule, through x / (1 - x) where an end is infinite.
 void add_nodes(double from, double to, Masses& nodes) {
-  constexpr double kStep = 1.0 / 64;
-  for (double t = -3; t <= 3; t += kStep) {
+  constexpr double kSpacing = 1.0 / 64;
+  for (double t = -3; t <= 3; t += kSpacing) {
     const double odds = std::exp(std::numbers::pi * std::sinh(t));
-    const double weight = kStep * std::numbers::pi * std::cosh(t) * odds;
+    const double weight = kSpacing * std::numbers::pi * std::cosh(t) * odds;
     if (std::isinf(from)) {
       nodes.add(to - odds, weight);
     } else if (std::isinf(to)) {
@@ -237,10 +237,14 @@ std::vector<double> sheet_gradient(Sheet sheet, const Case& c, bool padding = fa
   return gradient;
 }
 
-void check_gradient(const Sheet& sheet, const Case& c, std::string_view what, double step = 2e-5) {
+constexpr double kStep = 2e-5;
+
+void check_gradient(const Sheet& sheet, const Case& c, std::string_view what,
+                    double eta_step = kStep) {
   const std::vector<double> gradient = sheet_gradient(sheet, c);
   const double size = std::abs(evaluate_terms(sheet, c.unknowns())[0]);
   for (size_t k = 0; k < gradient.size(); ++k) {
+    const double step = k == 0 ? eta_step : kStep;
     const auto at = [&](double steps) {
       Case moved = c;
       moved.coefficients[k] += steps * step;
@@ -295,8 +299,8 @@ TEST(derivatives_match_finite_differences) {
   }
   on_every_target([&] {
     for (const Reference& row : rows) {
-      // A count's density varies over a distance of 1 / sqrt(y).
-      const double step = std::min(2e-5, 0.004 / std::sqrt(1 + std::abs(row.y)));
+      // A count's density varies over a distance of 1 / sqrt(y) in eta.
+      const double step = std::min(kStep, 0.004 / std::sqrt(1 + std::abs(row.y)));
       for (const Sheet& sheet : row.distribution.likelihood({row.y}, row.side).sheets) {
         check_gradient(sheet, row.distribution,
                        fmt::format("y={} side={}", row.y, static_cast<int>(row.side)), step);
