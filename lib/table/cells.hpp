@@ -30,9 +30,9 @@ struct CellColumn {
   std::string name{};
   std::shared_ptr<const Origin> origin{};
   std::vector<double> numbers{};
-  std::string characters{};           // all the cells, without their outer spaces
-  std::vector<uint32_t> offsets{0};   // cell i is characters[offsets[i], offsets[i + 1])
-  bool among_decimal_commas = false;  // its file plainly writes decimals with a comma
+  std::string characters{};          // all the cells, without their outer spaces
+  std::vector<uint32_t> offsets{0};  // cell i is characters[offsets[i], offsets[i + 1])
+  char decimal_mark = '.';  // by which to read 1.234 or 1,234; zero if its file leaves that open
 
   bool is_numeric() const { return !numbers.empty(); }
   int rows() const { return static_cast<int>(is_numeric() ? numbers.size() : offsets.size() - 1); }

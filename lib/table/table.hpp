@@ -17,6 +17,7 @@ namespace tenon {
 
 inline constexpr int64_t kMaxFileBytes = 2'000'000'000;
 inline constexpr int64_t kMaxRows = 100'000'000;
+inline constexpr int kMaxHeaderLine = 200;
 
 struct ReadRequest {
   std::vector<std::string> required{};

@@ -1,0 +1,63 @@
+#include "table/frame.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "numeric/wording.hpp"
+#include "table/cell_text.hpp"
+
+namespace tenon {
+namespace {
+
+template <class T>
+std::vector<T> pick(const std::vector<T>& values, std::span<const int32_t> rows) {
+  std::vector<T> picked(values.empty() ? 0 : rows.size());
+  for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[rows[i]];
+  return picked;
+}
+
+}  // namespace
+
+const Column* Frame::find(std::string_view name) const {
+  for (const Column& column : columns) {
+    if (column.name == name) return &column;
+  }
+  return nullptr;
+}
+
+const Column& Frame::column(std::string_view name) const {
+  if (const Column* found = find(name)) return *found;
+  throw Error(Status::invalid_data,
+              fmt::format("{} has no column {}.", origin.table, in_quotes(name)),
+              {.table = origin.table, .column = std::string(name)});
+}
+
+Frame Frame::gather(std::span<const int32_t> rows) const {
+  Frame result{{origin.table, origin.is_file, pick(origin.lines, rows)}};
+  for (const Column& column : columns) {
+    result.columns.push_back({column.name, column.is_factor, pick(column.numbers, rows),
+                              pick(column.codes, rows), column.labels});
+  }
+  return result;
+}
+
+void sort_levels(std::vector<std::string>& labels) {
+  std::vector<std::pair<double, size_t>> keys;
+  keys.reserve(labels.size());
+  for (const std::string& label : labels) {
+    const std::optional<double> number = parse_number_with_any_mark(label);
+    if (!number) return std::sort(labels.begin(), labels.end());
+    keys.emplace_back(*number, keys.size());
+  }
+  std::sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : labels[a.second] < labels[b.second];
+  });
+  std::vector<std::string> sorted;
+  sorted.reserve(labels.size());
+  for (const auto& key : keys) sorted.push_back(std::move(labels[key.second]));
+  labels = std::move(sorted);
+}
+
+}  // namespace tenon

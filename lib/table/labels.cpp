@@ -1,0 +1,99 @@
+#include "table/labels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/wording.hpp"
+#include "table/cell_text.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr int kSmall = 1'000'000;
+
+// The number below kSmall whose plain digits the label is, or -1.
+int small_number(std::string_view label) {
+  if (label.empty() || label.size() > 6 || (label[0] == '0' && label.size() > 1)) return -1;
+  int number = 0;
+  for (const char c : label) {
+    if (c < '0' || c > '9') return -1;
+    number = 10 * number + (c - '0');
+  }
+  return number;
+}
+
+std::string without_case_and_spaces(std::string_view label) {
+  const std::string lower = lower_case(label);
+  std::string folded;
+  for (size_t i = 0; i < lower.size(); ++i) {
+    if (lower.compare(i, 2, "\xC2\xA0") == 0) {
+      ++i;
+    } else if (static_cast<unsigned char>(lower[i]) > ' ') {
+      folded += lower[i];
+    }
+  }
+  return folded;
+}
+
+}  // namespace
+
+int32_t LabelIndex::code(Cell cell) {
+  if (cell.missing()) return -1;
+  if (!cell.column->is_numeric()) return code(cell.column->text(cell.row));
+  const double value = cell.column->numbers[cell.row];
+  const bool small = value >= 0 && value < kSmall && value == std::trunc(value);
+  const int32_t known = small ? slot_of(static_cast<size_t>(value)) : -1;
+  return known >= 0 ? known : code(number_label(value));
+}
+
+int32_t LabelIndex::code(std::string_view label) {
+  if (const int number = small_number(label); number >= 0) {
+    int32_t& slot = slot_of(number);
+    return slot >= 0 ? slot : slot = add(std::string(label));
+  }
+  if (last_ >= 0 && labels_[last_] == label) return last_;
+  if (const auto found = by_text_.find(label); found != by_text_.end())
+    return last_ = found->second;
+  last_ = add(std::string(label));
+  by_text_.emplace(labels_.back(), last_);
+  return last_;
+}
+
+std::vector<int32_t> LabelIndex::places_in(std::span<const std::string> order) const {
+  std::vector<int32_t> places(labels_.size(), -1);
+  for (size_t i = 0; i < order.size(); ++i) {
+    int32_t known = -1;
+    if (const int number = small_number(order[i]); number >= 0) {
+      if (static_cast<size_t>(number) < by_number_.size()) known = by_number_[number];
+    } else if (const auto found = by_text_.find(order[i]); found != by_text_.end()) {
+      known = found->second;
+    }
+    if (known >= 0) places[known] = static_cast<int32_t>(i);
+  }
+  return places;
+}
+
+int32_t& LabelIndex::slot_of(size_t whole_number) {
+  if (whole_number >= by_number_.size()) by_number_.resize(whole_number + 1, -1);
+  return by_number_[whole_number];
+}
+
+int32_t LabelIndex::add(std::string label) {
+  labels_.push_back(std::move(label));
+  return static_cast<int32_t>(labels_.size()) - 1;
+}
+
+std::vector<std::string> lookalike_labels(std::span<const std::string> labels) {
+  const auto is_digits = [](const std::string& label) {
+    return std::all_of(label.begin(), label.end(), [](char c) { return c >= '0' && c <= '9'; });
+  };
+  if (std::all_of(labels.begin(), labels.end(), is_digits)) return {};
+  std::unordered_map<std::string, const std::string*> seen;
+  for (const std::string& label : labels) {
+    const auto entry = seen.emplace(without_case_and_spaces(label), &label);
+    if (!entry.second) return {*entry.first->second, label};
+  }
+  return {};
+}
+
+}  // namespace tenon
