@@ -17,3 +17,28 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(unit_${layer}_${name} PRIVATE tenon_test_support tenon_${layer})
   add_test(NAME unit_${layer}_${name} COMMAND unit_${layer}_${name})
 endforeach()
+
+# tests/api/NAME.c becomes api_NAME, which sees only tenon.h and the shared library.
+find_package(Threads REQUIRED)
+add_library(tenon_api_support STATIC support/api.c)
+target_include_directories(tenon_api_support PUBLIC .)
+target_link_libraries(tenon_api_support PUBLIC tenon::tenon cmocka Threads::Threads m)
+file(GLOB api_tests CONFIGURE_DEPENDS api/*.c)
+foreach(source IN LISTS api_tests)
+  cmake_path(GET source STEM name)
+  add_executable(api_${name} ${source})
+  target_link_libraries(api_${name} PRIVATE tenon_api_support)
+  add_test(NAME api_${name} COMMAND api_${name})
+endforeach()
+
+# tests/FOLDER/NAME.py becomes FOLDER_NAME.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB scripts CONFIGURE_DEPENDS checks/*.py cli/*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET folder FILENAME kind)
+  add_test(NAME ${kind}_${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${kind}_${name} PROPERTIES ENVIRONMENT
+    "TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
+endforeach()

@@ -45,15 +45,17 @@ using namespace tenon::api;
 tenon_status tenon_model_read(const char* path, const tenon_table* const* tables, int64_t count,
                               tenon_model** model, tenon_error** error) {
   return create(model, error, [&] {
+    const std::vector<Table> given = collect(tables, count);
     Spec spec = Spec::from_file(required_text(path, "path"));
-    return build(std::move(spec), collect(tables, count), {absolute(path)});
+    return build(std::move(spec), given, {absolute(path)});
   });
 }
 
 tenon_status tenon_model_parse(const char* text, const tenon_table* const* tables, int64_t count,
                                tenon_model** model, tenon_error** error) {
   return create(model, error, [&] {
-    return build(Spec::from_text(required_text(text, "text")), collect(tables, count), {});
+    const std::vector<Table> given = collect(tables, count);
+    return build(Spec::from_text(required_text(text, "text")), given, {});
   });
 }
 

@@ -1,0 +1,67 @@
+"""Run clang-tidy on the build's sources, skipping those whose preprocessed text has passed before."""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenon" / "tidy"
+# The build's flags are GCC's, and its warnings are the build's to judge.
+TIDY = ["clang-tidy", "--quiet", "-p", str(ROOT / "build"), "--extra-arg=-w"]
+
+
+def fingerprint(entry: dict, version: bytes) -> str:
+    """Of everything that decides the verdict: comments count, and the checkout's path does not."""
+    command = shlex.split(entry["command"])
+    del command[command.index("-o") : command.index("-o") + 2]
+    text = subprocess.run(
+        [*command, "-E", "-P", "-C"], cwd=entry["directory"], capture_output=True, check=True
+    ).stdout
+    configurations = [folder / ".clang-tidy" for folder in Path(entry["file"]).parents]
+    settings = b"".join(path.read_bytes() for path in configurations if path.exists())
+    whole = version + settings + shlex.join(TIDY + command).encode() + text
+    return hashlib.sha256(whole.replace(bytes(ROOT), b"")).hexdigest()
+
+
+def passes(entry: dict, version: bytes) -> bool:
+    stamp = PASSED / fingerprint(entry, version)
+    if stamp.exists():
+        return True
+    done = subprocess.run([*TIDY, entry["file"]], capture_output=True, text=True)
+    if done.returncode:
+        print(done.stdout or done.stderr, flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--jobs", type=int, default=2)
+    arguments = parser.parse_args()
+
+    database = json.loads((ROOT / "build" / "compile_commands.json").read_text())
+    entries = {Path(entry["file"]).resolve(): entry for entry in database}
+    files = [path.resolve() for path in arguments.files] or [
+        path for path in entries if path.suffix in (".c", ".cpp")
+    ]
+    if unknown := [str(path) for path in files if path not in entries]:
+        parser.error(f"the build does not compile {', '.join(unknown)}")
+
+    PASSED.mkdir(parents=True, exist_ok=True)
+    version = subprocess.run(["clang-tidy", "--version"], capture_output=True, check=True).stdout
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        verdicts = list(pool.map(lambda path: passes(entries[path], version), files))
+    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

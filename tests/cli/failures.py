@@ -1,0 +1,89 @@
+"""Bad input, bad outputs and interruptions."""
+
+import os
+import pty
+import resource
+import select
+import signal
+import subprocess
+import unittest
+
+from project import DATA, MODEL, PBC, PROGRAM, ProgramTest
+
+
+class BadInput(ProgramTest):
+    def test_usage(self):
+        self.refused("fit, compare, check")
+        self.refused("fitt", "fitt", "model.toml")
+        self.refused("MODEL", "fit")
+        self.refused("--drawz", "fit", "model.toml", "--drawz", "3")
+        self.refused("--seed", "fit", "model.toml", "--seed", "1", "--seed", "2")
+        self.assertIn("--draws-csv", self.tenon("fit", "--help").stdout)
+        self.assertRegex(self.tenon("--version").stdout, r"^tenon \d+\.\d+\.\d+\n$")
+
+    def test_options(self):
+        self.refused("inla or mcmc", "fit", "model.toml", "--method", "stan")
+        self.refused("whole number", "fit", "model.toml", "--draws", str(2**31))
+        self.refused("probabilities", "fit", "model.toml", "--quantiles", "2.5,97.5")
+        self.refused('"sigma[y]"', "fit", "model.toml", "--quantity", "sigma[z] > 1")
+        self.refused("effects", "fit", "model.toml", "--show", "effect")
+
+    def test_files(self):
+        self.refused("absent.toml", "fit", "absent.toml")
+        (self.folder / "data.csv").write_text("y\n1\n12 mg\n")
+        self.refused("line 3", "check", "model.toml")
+
+
+class BadOutput(ProgramTest):
+    def test_an_input_is_never_overwritten(self):
+        os.symlink("data.csv", self.folder / "link.csv")
+        os.link(self.folder / "data.csv", self.folder / "twin.csv")
+        for path in ("model.toml", "./data.csv", "link.csv", "twin.csv"):
+            self.refused("is the input file", "fit", "model.toml", "--draws-csv", path)
+        self.assertEqual((self.folder / "data.csv").read_text(), DATA)
+        self.assertEqual((self.folder / "model.toml").read_text(), MODEL)
+
+    def test_impossible_paths(self):
+        self.refused("No such file", "fit", "model.toml", "--draws-csv", "absent/draws.csv")
+        self.refused("Is a directory", "fit", "model.toml", "--draws-csv", ".")
+
+    def test_a_failed_write_leaves_the_earlier_file(self):
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        (self.folder / "draws.csv").write_text("earlier")
+        self.tenon("fit", "model.toml", "--draws-csv", "draws.csv", status=1, preexec_fn=limit_file_size)
+        self.assertEqual((self.folder / "draws.csv").read_text(), "earlier")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["data.csv", "draws.csv", "model.toml"])
+
+    def test_a_closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertIn("standard output", self.tenon("fit", "model.toml", status=1, stdout=writer).stderr)
+
+
+class Terminal(ProgramTest):
+    def test_progress_is_shown_until_ctrl_c(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        with subprocess.Popen(
+            [PROGRAM, "fit", PBC, "--method", "mcmc", "--warmup", "1000000"],
+            stderr=terminal,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            try:
+                self.assertTrue(select.select([screen], [], [], 60)[0])
+                self.assertIn(b"% ", os.read(screen, 4096))
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(process.wait(timeout=30), -signal.SIGINT)
+            finally:
+                process.kill()
+
+    def test_no_progress_elsewhere(self):
+        self.assertEqual(self.tenon("compare", "model.toml").stderr, "")
+
+
+if __name__ == "__main__":
+    unittest.main()
