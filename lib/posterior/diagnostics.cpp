@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "numeric/autocovariance.hpp"
 #include "numeric/error.hpp"
 #include "numeric/normal.hpp"
+#include "posterior/sample_statistics.hpp"
 
 namespace tenon {
 namespace {
 
-constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 constexpr int kSimpleEssLags = 100;
 
 size_t chain_length(std::span<const double> draws, int chains) {
@@ -23,28 +22,7 @@ size_t chain_length(std::span<const double> draws, int chains) {
   return draws.size() / chains;
 }
 
-template <class Function>
-double mean_of(std::span<const double> values, Function f) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t i = 0; i < values.size(); ++i) sum += f(values[i]);
-  return sum / static_cast<double>(values.size());
-}
-
-// The second pass removes the first one's rounding error, so that a constant is its own mean.
-double mean_of(std::span<const double> values) {
-  const double rough = mean_of(values, [](double x) { return x; });
-  if (!std::isfinite(rough)) return rough;
-  return rough + mean_of(values, [rough](double x) { return x - rough; });
-}
-
 double square(double x) { return x * x; }
-
-double variance_of(std::span<const double> values, double mean) {
-  if (values.size() < 2) return kUndefined;
-  const double n = static_cast<double>(values.size());
-  return mean_of(values, [mean](double x) { return square(x - mean); }) * n / (n - 1);
-}
 
 struct Variances {
   double within;  // the chains' mean variance

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace tenon {
 namespace {
@@ -13,15 +12,21 @@ double place_of(double probability, size_t count) {
 
 }  // namespace
 
+// The second pass removes the first one's rounding error, so that a constant is its own mean.
 double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  const double rough = mean_of(values, [](double x) { return x; });
+  if (!std::isfinite(rough)) return rough;
+  return rough + mean_of(values, [rough](double x) { return x - rough; });
+}
+
+double variance_of(std::span<const double> values, double mean) {
+  if (values.size() < 2) return kUndefined;
+  const auto n = static_cast<double>(values.size());
+  return mean_of(values, [mean](double x) { return (x - mean) * (x - mean); }) * n / (n - 1);
 }
 
 double sd_of(std::span<const double> values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+  return std::sqrt(variance_of(values, mean_of(values)));
 }
 
 double quantile_of_sorted(std::span<const double> sorted, double probability) {

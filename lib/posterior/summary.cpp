@@ -6,7 +6,6 @@
 
 #include "numeric/parallel.hpp"
 #include "posterior/diagnostics.hpp"
-#include "posterior/sample_statistics.hpp"
 
 namespace tenon {
 namespace {

@@ -1,16 +1,14 @@
 // What a table of parameters shows of each.
 #pragma once
 
-#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "posterior/quantity.hpp"
+#include "posterior/sample_statistics.hpp"
 
 namespace tenon {
-
-inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
 struct Summary {
   std::string name{};
