@@ -96,7 +96,8 @@ uint64_t hash_likelihood(const Structure& structure) {
     for (const Expr& argument : spec.response.arguments) hash(argument.to_string());
     add_limit(spec.censor_below, hash);
     add_limit(spec.censor_above, hash);
-    if (outcome.event) hash(outcome.event->baseline.cuts, outcome.event->strata);
+    if (const auto& event = outcome.event)
+      hash(event->baseline.cuts, event->baseline.last_time, event->strata);
     for (const Predictor& predictor : outcome.predictors) {
       hash(predictor.name);
       add_coding(*predictor.fixed, hash);

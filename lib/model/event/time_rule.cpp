@@ -64,7 +64,7 @@ void TimeRule::graded(double from, double to, double steepness, std::vector<Time
   if (from > 1e-100 * to) {
     // Away from 0 the nodes needed grow as the root of the stretch's length in log time.
     const double length = std::log(to / from);
-    const double needed = 1.6 + (3.8 + 0.3 * std::sqrt(steepness * to)) * std::sqrt(length);
+    const double needed = 1.6 + (3.8 + 0.45 * std::sqrt(steepness * to)) * std::sqrt(length);
     count = std::max(smooth, static_cast<int>(std::ceil(std::min<double>(needed, most))));
     first = ungrade(-length);
   }
