@@ -9,7 +9,9 @@
 
 namespace tenon {
 
-std::string Origin::describe(int row) const { return describe(std::vector<int32_t>{row}); }
+std::string Origin::describe(int row) const {
+  return lines[row] < 0 ? unwritten[-lines[row] - 1] : describe(std::vector<int32_t>{row});
+}
 
 std::string Origin::describe(const std::vector<int32_t>& rows) const {
   constexpr size_t kShown = 10;
@@ -25,7 +27,7 @@ std::string Origin::describe(const std::vector<int32_t>& rows) const {
 Error Origin::error(int row, std::string_view column, std::string_view message) const {
   const std::string where = column.empty() ? "" : ", column " + in_quotes(column);
   return Error(Status::invalid_data, fmt::format("{}{}: {}", describe(row), where, message),
-               {.table = table, .row = lines[row], .column = std::string(column)});
+               {.table = table, .row = std::max(0, lines[row]), .column = std::string(column)});
 }
 
 std::string Cell::label() const {

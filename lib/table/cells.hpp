@@ -16,6 +16,7 @@ struct Origin {
   std::string table{};
   bool is_file = false;
   std::vector<int32_t> lines{};  // per row, from 1: its line in a file, or its place in an array
+  std::vector<std::string> unwritten{};  // line -k stands for unwritten[k - 1], a row in no table
 
   // `visits.csv, line 12`.
   std::string describe(int row) const;

@@ -9,16 +9,6 @@
 #include "table/cell_text.hpp"
 
 namespace tenon {
-namespace {
-
-template <class T>
-std::vector<T> pick(const std::vector<T>& values, std::span<const int32_t> rows) {
-  std::vector<T> picked(values.empty() ? 0 : rows.size());
-  for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[rows[i]];
-  return picked;
-}
-
-}  // namespace
 
 const Column* Frame::find(std::string_view name) const {
   for (const Column& column : columns) {
@@ -35,10 +25,10 @@ const Column& Frame::column(std::string_view name) const {
 }
 
 Frame Frame::gather(std::span<const int32_t> rows) const {
-  Frame result{{origin.table, origin.is_file, pick(origin.lines, rows)}};
+  Frame result{{origin.table, origin.is_file, tenon::gather(origin.lines, rows), origin.unwritten}};
   for (const Column& column : columns) {
-    result.columns.push_back({column.name, column.is_factor, pick(column.numbers, rows),
-                              pick(column.codes, rows), column.labels});
+    result.columns.push_back({column.name, column.is_factor, tenon::gather(column.numbers, rows),
+                              tenon::gather(column.codes, rows), column.labels});
   }
   return result;
 }

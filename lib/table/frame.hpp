@@ -35,6 +35,14 @@ struct Frame {
   Frame gather(std::span<const int32_t> rows) const;
 };
 
+// The values of some rows; none if there are no values.
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, std::span<const int32_t> rows) {
+  std::vector<T> picked(values.empty() ? 0 : rows.size());
+  for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[rows[i]];
+  return picked;
+}
+
 // Sorts labels into the order of levels: numerically if all are numbers, and else by bytes.
 void sort_levels(std::vector<std::string>& labels);
 

@@ -83,6 +83,13 @@ int32_t LabelIndex::add(std::string label) {
   return static_cast<int32_t>(labels_.size()) - 1;
 }
 
+std::vector<int32_t> places_among(std::span<const std::string> labels,
+                                  std::span<const std::string> order) {
+  LabelIndex index;
+  for (const std::string& label : labels) index.code(label);
+  return index.places_in(order);
+}
+
 std::vector<std::string> lookalike_labels(std::span<const std::string> labels) {
   const auto is_digits = [](const std::string& label) {
     return std::all_of(label.begin(), label.end(), [](char c) { return c >= '0' && c <= '9'; });

@@ -35,6 +35,10 @@ class LabelIndex {
   int32_t last_ = -1;
 };
 
+// For each of some distinct labels, its place in `order`, or -1.
+std::vector<int32_t> places_among(std::span<const std::string> labels,
+                                  std::span<const std::string> order);
+
 // Two labels that differ only in case or spacing; none if there are no such.
 std::vector<std::string> lookalike_labels(std::span<const std::string> labels);
 

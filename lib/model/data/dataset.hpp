@@ -61,8 +61,8 @@ struct Dataset {
 
 enum class DataPurpose {
   fit,
-  // For a structure learned elsewhere: a comparison may name a level that no row has, and every
-  // column keeps its labels.
+  // For a structure learned elsewhere: an outcome may have no rows, a comparison may name a level
+  // that no row has, and every term keeps its labels.
   reuse,
 };
 
