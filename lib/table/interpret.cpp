@@ -190,7 +190,7 @@ Column interpret(std::string name, std::span<const Cell> cells, const ColumnUse&
         throw not_a_number(first_with(label, cells), column.name, use);
     }
   }
-  if (judged || use.levels) require_distinct_spelling(column, cells);
+  if ((judged && column.is_factor) || use.levels) require_distinct_spelling(column, cells);
   return column;
 }
 

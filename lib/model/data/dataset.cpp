@@ -77,11 +77,9 @@ class Loader {
     std::vector<Cell> cells(rows.size());
     for (const ColumnSource& source : sources_.columns(o)) {
       for (size_t i = 0; i < rows.size(); ++i) cells[i] = source.at(rows[i]);
-      ColumnUse use = source.need->use;
-      use.labels = use.labels || (purpose_ == DataPurpose::reuse && use.alone);
       const bool bounded = source.need->response && spec_.outcomes[o].is_censored();
-      data.frame.columns.push_back(
-          interpret(source.need->name, cells, use, bounded ? &data.censored : nullptr));
+      data.frame.columns.push_back(interpret(source.need->name, cells, source.need->use,
+                                             bounded ? &data.censored : nullptr));
       if (source.own && source.by_subject) note_copies(o, source);
     }
   }

@@ -62,7 +62,7 @@ struct Dataset {
 enum class DataPurpose {
   fit,
   // For a structure learned elsewhere: an outcome may have no rows, a comparison may name a level
-  // that no row has, and every term keeps its labels.
+  // that no row has, and visits may be at any time.
   reuse,
 };
 
