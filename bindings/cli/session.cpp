@@ -30,7 +30,7 @@ void write_file(const tenon_report* report, const OutputFile& file, const char* 
 
 std::vector<Option> model_options() {
   return {
-      {"MODEL", "FILE", "The model file (TOML)", Use::required},
+      {"MODEL", "(required)", "The model file (TOML)", Use::required},
       {"--quantity", "EXPR", "Also report this function of the parameters", Use::repeated,
        "quantity"},
       {"--show", "PART", "Also print this part; 'contents' lists them", Use::repeated, "show"},

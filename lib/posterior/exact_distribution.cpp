@@ -15,7 +15,7 @@ constexpr int kBisections = 64;
 // g is examined at this many quantiles, so a feature that it misses holds less than one's share.
 constexpr int kProbes = 2048;
 // A function may saturate, as expit does, where there is less mass than this.
-constexpr double kNegligibleMass = 1e-9;
+constexpr double kNegligibleMass = 1e-6;
 
 // Where `holds` stops being true, given that it is at `low` and is not at `high`.
 template <typename Predicate>
@@ -147,8 +147,9 @@ bool strictly_monotone(const GridDensity& density, const std::vector<Probe>& pro
   double flat_mass = 0;
   for (size_t i = 0; i + 1 < probes.size(); ++i) {
     const double change = direction * (probes[i + 1].value - probes[i].value);
-    if (!std::isfinite(change) || change < 0) return false;
-    if (change == 0) flat_mass += density.cdf(probes[i + 1].z) - density.cdf(probes[i].z);
+    const double rounding = 4 * std::numeric_limits<double>::epsilon() * std::abs(probes[i].value);
+    if (!std::isfinite(change) || change < -rounding) return false;
+    if (change <= 0) flat_mass += density.cdf(probes[i + 1].z) - density.cdf(probes[i].z);
   }
   return flat_mass < kNegligibleMass;
 }
