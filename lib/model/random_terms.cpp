@@ -4,11 +4,25 @@
 
 #include <algorithm>
 
+#include "model/event/checks.hpp"
+#include "model/event/follow_up.hpp"
+
 namespace tenon {
 namespace {
 
 Coding learn_coding(const Terms& terms, const Spec& spec, const Dataset& dataset, int outcome) {
-  return Coding::learn(terms, dataset.outcomes[outcome].frame, {.time = spec.time});
+  const Frame& frame = dataset.outcomes[outcome].frame;
+  const bool in_running_time =
+      spec.outcomes[outcome].is_event() &&
+      std::any_of(terms.variables.begin(), terms.variables.end(),
+                  [&](const Variable& variable) { return variable.expr.uses(spec.time); });
+  if (!in_running_time) return Coding::learn(terms, frame, {.time = spec.time});
+  check_event_outcome(spec, outcome);
+  const FollowUp follow_up =
+      summarise_follow_up(spec.outcomes[outcome], frame, read_spells(spec, dataset, outcome));
+  const Instants& at = follow_up.knot_sample();
+  return Coding::learn(terms, frame,
+                       {.time = spec.time, .time_sample = Rows(frame, at.row, spec.time, at.time)});
 }
 
 bool same_factor(const std::vector<std::string>& a, const std::vector<std::string>& b) {
@@ -31,7 +45,6 @@ class TermReader {
                spec.formula, predictor);
     }
     if (!spec.formula.exnex.empty()) {
-      check_exnex(spec);
       const RandomTerm term{{}, spec.formula.exnex, {spec.formula.exnex}};
       add_part(learn_coding(term.effects, spec_, dataset_, outcome), term, false, spec.formula,
                predictor);
@@ -44,18 +57,6 @@ class TermReader {
     int count = 0;
     int common = -1;  // the one that formulas share
   };
-
-  void check_exnex(const PredictorSpec& predictor) const {
-    const Expr& formula = predictor.formula.expr;
-    if (predictor.role != PredictorSpec::Role::main)
-      throw formula.error("exnex() replaces the intercept of an outcome's main formula only.");
-    if (spec_.outcomes.size() > 1)
-      throw formula.error("exnex() needs a model with one outcome. Fit the others separately.");
-    for (const PredictorSpec& other : spec_.outcomes.front().predictors)
-      if (!other.formula.random.empty())
-        throw other.formula.expr.error(
-            "a model with exnex() can have no random effects. Remove one or the other.");
-  }
 
   int find_grouping(const RandomTerm& term) {
     for (size_t g = 0; g < groupings_.size(); ++g)

@@ -29,6 +29,17 @@ const Family& family_of(const OutcomeSpec& outcome) {
                                             did_you_mean(outcome.family, names)));
 }
 
+void check_keys(const OutcomeSpec& outcome) {
+  const char* key = outcome.cuts               ? "cuts"
+                    : outcome.smooth           ? "smooth"
+                    : outcome.find(Role::cure) ? "cure"
+                                               : nullptr;
+  if (key) throw outcome.error(key, "this is for an event outcome, with Surv() or Interval().");
+  if (!outcome.zero_link.empty() && !outcome.find(Role::hurdle) &&
+      !outcome.find(Role::zero_inflation))
+    throw outcome.error("zero_link", "it needs the key zero_inflation or hurdle.");
+}
+
 Link link_of(const OutcomeSpec& outcome, std::string_view key, const std::string& name,
              std::span<const Link> usual) {
   if (name.empty()) return usual.front();
@@ -119,6 +130,7 @@ void recode(const OutcomeSpec& outcome, const OutcomeData& data,
 ResponseModel read_response_model(const OutcomeSpec& outcome, const OutcomeData& data) {
   constexpr Link kZeroLinks[] = {Link::logit, Link::probit, Link::cloglog};
   const Family& family = family_of(outcome);
+  check_keys(outcome);
   ResponseModel model{.family = outcome.family,
                       .link = link_of(outcome, "link", outcome.link, family.links),
                       .zeros = outcome.find(Role::hurdle)           ? Zeros::hurdle

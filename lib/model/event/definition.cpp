@@ -107,14 +107,12 @@ class EventWriter {
 
   Centring declare_predictor(int predictor, RoughScale rough) {
     const Formula& formula = asked_.predictors[predictor].formula;
-    const Instants& knot_sample =
-        follow_up_.events.row.size() > 1 ? follow_up_.events : follow_up_.ends;
     const CodingOptions options{
         .time = builder_.spec().time,
         .offsets = formula.offsets,
         .implicit_intercept =
             (predictor == 0 && !family_.has_intercept()) || !formula.exnex.empty(),
-        .time_sample = rows_at(knot_sample)};
+        .time_sample = rows_at(follow_up_.knot_sample())};
     const PredictorSample sample{.rows = rows_at(follow_up_.ends),
                                  .location = rough.location,
                                  .scale = rough.scale,

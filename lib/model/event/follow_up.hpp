@@ -16,6 +16,9 @@ struct FollowUp {
   Instants ends;
   double last_time = 0;
   TimeScale scale{};
+
+  // Where bases in running time learn their knots.
+  const Instants& knot_sample() const { return events.row.size() > 1 ? events : ends; }
 };
 
 // Refuses an outcome with no time at risk.
