@@ -155,13 +155,16 @@ int Builder::declare_intercept(Name name, Predictor& predictor) {
              parameters_.real({std::move(name), prior, predictor.location, predictor.scale});
 }
 
-std::vector<int32_t> Builder::levels_of(int outcome, int grouping, const Rows& rows) const {
+std::vector<int32_t> Builder::levels_of(int outcome, int grouping,
+                                        const PredictorSample& sample) const {
+  const Rows& rows = sample.rows;
   const Grouping& factor = structure_.groupings[grouping];
   const std::vector<int32_t> codes = factor.of_subjects
                                          ? data_.owners[outcome]
                                          : group_codes(rows.frame(), factor.columns, factor.levels);
   std::vector<int32_t> levels(rows.size());
-  for (size_t i = 0; i < levels.size(); ++i) levels[i] = codes[rows.frame_row(i)];
+  for (size_t i = 0; i < levels.size(); ++i)
+    levels[i] = std::isfinite(sample.working[i]) ? codes[rows.frame_row(i)] : -1;
   return levels;
 }
 
@@ -169,6 +172,8 @@ std::vector<int32_t> Builder::levels_of(int outcome, int grouping, const Rows& r
 double Builder::scale_effects(int outcome, int predictor, const PredictorSample& sample,
                               std::span<double> residuals, double known) {
   const Formula& formula = spec().outcomes[outcome].predictors[predictor].formula;
+  for (size_t i = 0; i < sample.working.size(); ++i)
+    if (!std::isfinite(sample.working[i])) residuals[i] = 0;
   const auto mean_square = [&](double count) {
     const Moments m = moments_of(residuals);
     return (m.sd * m.sd + m.mean * m.mean) * static_cast<double>(residuals.size()) / count;
@@ -181,11 +186,11 @@ double Builder::scale_effects(int outcome, int predictor, const PredictorSample&
     const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
     set_units(part.coding, columns, sample.scale, formula, scales);
     if (known == 0) continue;
-    const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample.rows);
+    const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample);
     for (size_t k = 0; k < columns.size(); ++k) {
       const bool centred = k > 0 && part.coding.columns()[0].is_intercept();
       const Explained explained = fit_within_levels(columns[k], centred, levels, residuals);
-      freedom -= explained.levels * known / static_cast<double>(residuals.size());
+      freedom -= explained.levels;
       if (explained.levels > 0) estimates.emplace_back(&scales[k], explained);
     }
   }

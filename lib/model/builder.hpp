@@ -65,7 +65,8 @@ class Builder {
 
  private:
   int declare_intercept(Name name, Predictor& predictor);
-  std::vector<int32_t> levels_of(int outcome, int grouping, const Rows& rows) const;
+  // Per row of the sample; -1 where its working response says nothing.
+  std::vector<int32_t> levels_of(int outcome, int grouping, const PredictorSample& sample) const;
   // Returns the residual sd. `known` of the rows have a working response.
   double scale_effects(int outcome, int predictor, const PredictorSample& sample,
                        std::span<double> residuals, double known);

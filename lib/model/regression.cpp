@@ -93,6 +93,7 @@ Explained fit_within_levels(std::span<const double> column, bool centred,
   };
   std::vector<Sums> sums(*std::max_element(level.begin(), level.end()) + 1);
   for (size_t i = 0; i < level.size(); ++i) {
+    if (level[i] < 0) continue;
     Sums& s = sums[level[i]];
     s = {s.count + 1, s.z + column[i], s.zz + column[i] * column[i], s.r + residuals[i],
          s.zr + column[i] * residuals[i]};
@@ -113,7 +114,7 @@ Explained fit_within_levels(std::span<const double> column, bool centred,
     ++explained.levels;
   }
   for (size_t i = 0; i < level.size(); ++i)
-    residuals[i] -= lines[level[i]].slope * (column[i] - lines[level[i]].centre);
+    if (level[i] >= 0) residuals[i] -= lines[level[i]].slope * (column[i] - lines[level[i]].centre);
   return explained;
 }
 

@@ -48,6 +48,7 @@ struct Explained {
 };
 
 // Fits the column within each level, about the level's mean if `centred`, and leaves the residuals.
+// Rows whose level is -1 are left out.
 Explained fit_within_levels(std::span<const double> column, bool centred,
                             std::span<const int32_t> level, std::span<double> residuals);
 

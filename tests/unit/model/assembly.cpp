@@ -260,6 +260,27 @@ TEST(a_structure_binds_to_new_tables) {
   CHECK_ERROR(Model(*baskets.structure(), std::span(&unknown, 1)), "no such basket");
 }
 
+TEST(degenerate_data_start_at_a_finite_density) {
+  const std::string cases[][4] = {
+      {"y ~ 1", "gaussian", "", "y\n3\n"},
+      {"y ~ x + (x | g)", "gaussian", "", "y,x,g\n3,1,a\n3,2,b\n3,4,b\n"},
+      {"y ~ x + (1 | g)", "gaussian", "", "y,x,g\n1,1,a\n2,2,b\n4,4,c\n"},
+      {"y ~ 0", "student", "", "y\n1\n2\n"},
+      {"y ~ x", "binomial", "", "y,x\n0,1\n0,2\n1,3\n1,4\n"},
+      {"y ~ x + (1 | x)", "binomial", "link = 'cloglog'", "y,x\n1,1\n1,2\n"},
+      {"cbind(y, x) ~ (1 | g)", "betabinomial", "", "y,x,g\n0,0,a\n1,2,b\n"},
+      {"y ~ x + offset(x)", "poisson", "", "y,x\n0,1\n0,2\n"},
+      {"y ~ x + (1 | x)", "gamma", "hurdle = '~ x'", "y,x\n0,1\n0,2\n"},
+      {"y ~ offset(x)", "lognormal", "hurdle = '~ 1'", "y,x\n0,1\n2,2\n"},
+      {"y ~ 0 + x", "beta", "", "y,x\n0.5,1\n0.5,1\n"},
+      {"y ~ x + offset(x)", "ordinal", "", "y,x\n1,1\n5,2\n"}};
+  for (const auto& one : cases) {
+    const Model model = on_csv(outcome("y", one[0], one[1], one[2]), one[3]);
+    const State state(model);
+    CHECK(std::isfinite(state.log_prior + state.log_likelihood()));
+  }
+}
+
 TEST(bad_responses_are_refused) {
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "poisson"), "y\n1\n-1\n2\n"), "line 3", "\"y\"");
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "binomial"), "y\na\nb\nc\n"), "\"c\"", "two");
@@ -267,6 +288,8 @@ TEST(bad_responses_are_refused) {
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "ordinal"), "y\n1\n2\n9999\n"), "line 4", "limit");
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "gaussian", "censor_below = 5"), "y\n1\n2\n"),
               "censored");
+  CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "ordinal"), "y\n"), "no rows");
+  CHECK_ERROR(on_csv(outcome("y", "y ~ 1"), "y\n1e200\n-1e200\n"), "too large");
   CHECK_ERROR(model_of(outcome("y", "arm ~ 1")), "\"new\"", "number");
   CHECK_ERROR(model_of(outcome("y", "cbind(count, flag) ~ 1", "poisson")), "binomial");
 }

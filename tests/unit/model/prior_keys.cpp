@@ -52,7 +52,8 @@ TEST(presets) {
   CHECK(prior_of(joint, "sigma2[y]") == "inv_gamma(1, 5e-05)");
   CHECK(prior_of(joint, "var[centre,y.Intercept]") == "inv_gamma(1, 5e-05)");
   CHECK(prior_of(joint, "cov[id]") == "inv_wishart(10, 1)");
-  CHECK(prior_of(joint, "smooth_sd[d]").starts_with("pc(0.32"));
+  // 0.5 over the reference sd of 15 values, from the resistance distances along a path.
+  CHECK(prior_of(joint, "smooth_sd[d]") == "pc(0.3327, 0.01)");
 
   const Model baskets =
       model_of("default_priors = 'exnexsurv'\n" + kKeys +
@@ -156,7 +157,7 @@ TEST(impossible_priors_are_refused) {
   CHECK_ERROR(with_priors("cov = 'fixed(0.5)'"), "both variances");
   CHECK_ERROR(with_priors("cor = 'normal(0, 1)'"), "lkj");
   CHECK_ERROR(with_priors("cor = 'fixed(1)'"), "positive definite");
-  CHECK_ERROR(with_priors("beta = 'lkj(1)'"), "beta[y,Intercept]");
+  CHECK_ERROR(with_priors("beta = 'lkj(1)'"), "priors.beta", "lkj is for cor");
   CHECK_ERROR(with_priors("sd = 'fixed(0)'"), "remove its term");
   CHECK_ERROR(with_priors("'cor[id,y.Intercept,y.time]' = 'fixed(0)'",
                           outcome("y", "y ~ (time + dose | id)")),
