@@ -24,7 +24,8 @@ ResponseDefaults defaults_with_offset(const ResponseModel& model, Domain domain,
   double exposure = 0;
   for (size_t row = 0; row < offset.size(); ++row) {
     const double excess = offset[row] - mean;
-    if (domain == Domain::real) level.value[row] -= excess;
+    const bool in_zero_part = model.zeros != Zeros::none && level.value[row] == 0;
+    if (domain == Domain::real && !in_zero_part) level.value[row] -= excess;
     if (domain == Domain::positive) level.value[row] *= std::exp(-excess);
     if (domain == Domain::count) exposure += std::exp(excess) / static_cast<double>(offset.size());
   }
