@@ -12,6 +12,11 @@ namespace {
 
 using Course = ProportionalHazards::Course;
 
+// A cubic needs as many nodes as a much steeper line. These lines match cubics whose rises and
+// falls add up to about 5 over a subject's follow-up, and to about 2.5 between two knots.
+constexpr double kCurvedChange = 20;
+constexpr double kChangeBetweenKnots = 13;
+
 TimeCourse baseline_course(const EventPredictor& predictor) {
   const Course course = predictor.family().proportional->course;
   TimeCourse result{.degree = course == Course::curved ? 3 : 0,
@@ -27,19 +32,19 @@ class Roughness {
   explicit Roughness(const EventPredictor& predictor) : last_time_(predictor.baseline().last_time) {
     include(baseline_course(predictor), 0);
     include(predictor.course(), 0);
+    curved_ = predictor.design_degree() > 1;
     for (const EventPredictor::Term& term : predictor.terms()) {
       curved_ = curved_ || term.degree > 1;
       for (const Marker& marker : term.markers) include(marker.trajectory(), marker.lag());
     }
   }
 
-  // A curve may rise and fall again, so it is allowed twice the change of a straight line.
   double steepness(double time, double follow_up) const {
-    double result = (curved_ ? 2 : 1) * kStraightChange / std::min(follow_up, last_time_);
+    double result = (curved_ ? kCurvedChange : kStraightChange) / std::min(follow_up, last_time_);
     for (const std::vector<double>& knots : splines_) {
       const auto next = std::ranges::upper_bound(knots, time);
       if (next == knots.begin() || next == knots.end()) continue;
-      result = std::max(result, kStraightChange / (next[0] - next[-1]));
+      result = std::max(result, kChangeBetweenKnots / (next[0] - next[-1]));
     }
     return result;
   }
@@ -57,7 +62,6 @@ class Roughness {
   void include(const TimeCourse& course, double lag) {
     if (course.singular) singularities_.push_back(lag);
     if (course.degree < 2) return;
-    curved_ = true;
     std::vector<double> knots;
     for (const double knot : course.breaks.common) knots.push_back(knot + lag);
     make_edges(lag, last_time_ + lag, knots);
@@ -65,7 +69,7 @@ class Roughness {
   }
 
   double last_time_;
-  bool curved_ = false;
+  bool curved_ = false;                       // whether the predictor is
   std::vector<std::vector<double>> splines_;  // the knots of each
   std::vector<double> singularities_;
 };

@@ -25,6 +25,7 @@ int plain_count(double change) {
 constexpr double kPower = 7;
 constexpr double kRelief = 3.5;
 constexpr int kNodesFromZero = 14;
+constexpr int kGradingNodes = 8;  // beyond those that the smooth factor needs
 
 double log_grade(double u) { return kPower * std::log(u) + kRelief * (1 - u); }
 double log_grade_slope(double u) { return kPower / u - kRelief; }
@@ -58,7 +59,7 @@ void TimeRule::plain(double from, double to, double steepness, std::vector<TimeN
 
 void TimeRule::graded(double from, double to, double steepness, std::vector<TimeNode>& nodes) {
   const int smooth = plain_count(steepness * (to - from));
-  const int most = std::max(kNodesFromZero, 2 * smooth);
+  const int most = std::max(kNodesFromZero, smooth + kGradingNodes);
   double first = 0;
   int count = most;
   if (from > 1e-100 * to) {

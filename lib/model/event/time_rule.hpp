@@ -12,8 +12,8 @@ struct TimeNode {
   double weight;
 };
 
-// The change in a log hazard that its quadrature is made to follow: along a straight line over a
-// subject's whole follow-up, or along a spline between two knots.
+// The change in a log hazard that its quadrature is made to follow, along a straight line over a
+// subject's whole follow-up.
 inline constexpr double kStraightChange = 6.5;
 
 // Nodes are fixed before the parameters are known, so each rule takes the steepest change in the

@@ -72,10 +72,11 @@ void check_family(const EventCase& c, const std::string& family, const Associati
 }
 
 void check(const std::string& markers, const std::string& right, const Associations& associations,
-           const std::string& visits = kVisits) {
+           const std::string& visits = kVisits, const std::string& priors = "") {
   for (const std::string& family : kProportional) {
-    const std::string shape = family == "weibull" ? "[priors]\nshape = 'fixed(0.5)'" : "";
-    check_family(joint(markers, right, family, visits, shape), family, associations);
+    const std::string shape = family == "weibull" ? "shape = 'fixed(0.5)'\n" : "";
+    check_family(joint(markers, right, family, visits, "[priors]\n" + shape + priors), family,
+                 associations);
   }
 }
 
@@ -176,13 +177,20 @@ TEST(spline_trajectories) {
       return value;
     };
   };
-  check(markers, "value(y) + slope(y)", [&](const EventCase& c, int i) -> Curve {
-    return [y = curve(c, i), value = c["alpha[e,value(y)]"],
-            slope = c["alpha[e,slope(y)]"]](double t) {
+  const auto value_and_slope = [&](const EventCase& c, int i) -> Curve {
+    return [y = curve(c, i)](double t) {
       const double h = t < 1 ? 1e-6 : -1e-6;
-      return value * y(t) + slope * (4 * y(t + h) - 3 * y(t) - y(t + 2 * h)) / (2 * h);
+      return 1.2 * y(t) + 0.4 * (4 * y(t + h) - 3 * y(t) - y(t + 2 * h)) / (2 * h);
     };
-  });
+  };
+  // The marker falls by 0.5, rises by 2 and falls again.
+  check(markers, "value(y) + slope(y)", value_and_slope, kVisits, R"toml(
+    "alpha[e,value(y)]" = "fixed(1.2)"
+    "alpha[e,slope(y)]" = "fixed(0.4)"
+    "beta[y,bs(time)1]" = "fixed(-1)"
+    "beta[y,bs(time)2]" = "fixed(1)"
+    "beta[y,bs(time)3]" = "fixed(2)"
+    "beta[y,bs(time)4]" = "fixed(1)")toml");
   check(markers, "area(y)", [&](const EventCase& c, int i) {
     return times(c["alpha[e,area(y)]"], [y = curve(c, i)](double t) {
       const auto simpson = [&](double a, double b) {

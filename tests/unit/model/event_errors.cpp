@@ -76,7 +76,7 @@ TEST(the_first_competing_event_ends_follow_up) {
 TEST(keys_must_suit_the_family) {
   CHECK_ERROR(alone("Surv(t, d) ~ 1", "weibul"), "family", "Did you mean \"weibull\"");
   CHECK_ERROR(alone("Surv(t, d) ~ 1", "gaussian"), "family", "piecewise");
-  CHECK_ERROR(alone("t ~ 1", "weibull"), "family", "Surv(");
+  CHECK_ERROR(EventCase(event_outcome("t ~ 1", "weibull"), kEvents), "family", "Surv(");
   CHECK_ERROR(alone("Surv(t, d) ~ 1", "weibull", "cuts = [1]"), "cuts");
   CHECK_ERROR(alone("Surv(t, d) ~ 1", "weibull", "smooth = 'rw1'"), "smooth");
   CHECK_ERROR(alone("Surv(t, d) ~ 1", "weibull", "sigma = '~ x'"), "sigma");
