@@ -45,8 +45,8 @@ std::string quantile_name(double probability) { return fmt::format("q{:.12g}", 1
 
 void add_statistics(ResultTable& table, std::span<const Summary> rows,
                     std::span<const double> probabilities, const std::string& group) {
-  const auto add = [&](std::string name, auto field) {
-    table.add_numbers(std::move(name), Style::estimate, cells<double>(rows, field)).group = group;
+  const auto add = [&](const std::string& name, auto field) {
+    table.add_numbers(name, Style::estimate, cells<double>(rows, field)).group = group;
   };
   add("mean", &Summary::mean);
   add("sd", &Summary::sd);
