@@ -6,12 +6,14 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "numeric/wording.hpp"
 
 namespace tenon {
 namespace {
 
+constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 
@@ -19,7 +21,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 bool skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (!text.starts_with(prefix.front()) || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
@@ -33,10 +35,10 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
 }
 
 // Up to 15 digits are an exact integer, and dividing it by an exact power of ten rounds correctly.
-std::optional<double> parse_short_decimal(std::string_view text) {
+double parse_short_decimal(std::string_view text) {
   static constexpr std::array<double, 15> kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  if (text.empty() || text.size() > kPowers.size() || text == ".") return std::nullopt;
+  if (text.empty() || text.size() > kPowers.size() || text == ".") return kNoNumber;
   int64_t digits = 0;
   size_t point = text.size();
   for (size_t i = 0; i < text.size(); ++i) {
@@ -45,21 +47,27 @@ std::optional<double> parse_short_decimal(std::string_view text) {
     } else if (text[i] == '.' && point == text.size()) {
       point = i;
     } else {
-      return std::nullopt;
+      return kNoNumber;
     }
   }
   const auto value = static_cast<double>(digits);
   return point == text.size() ? value : value / kPowers[text.size() - point - 1];
 }
 
-std::optional<double> parse_unsigned(std::string_view text) {
-  if (const auto value = parse_short_decimal(text)) return value;
-  if (text.empty() || text.front() == '-') return std::nullopt;
+double parse_unsigned(std::string_view text) {
+  if (const double value = parse_short_decimal(text); !std::isnan(value)) return value;
+  if (text.empty() || text.front() == '-') return kNoNumber;
   double value = 0;
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc{} || result.ptr != end || std::isnan(value)) return std::nullopt;
+  if (result.ec != std::errc{} || result.ptr != end) return kNoNumber;
   return value;
+}
+
+double parse_signed(std::string_view text) {
+  if (skip(text, "-") || skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
+  skip(text, "+");
+  return parse_unsigned(text);
 }
 
 // The text with each run of digits as "9", of letters as "a", and of anything else as "-".
@@ -100,14 +108,12 @@ std::string_view trim(std::string_view text) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  const bool negative = skip(text, "-") || skip(text, kMinusSign);
-  if (!negative) skip(text, "+");
-  const std::optional<double> value = parse_unsigned(text);
-  return value && negative ? 0.0 - *value : value;
+  const double value = parse_signed(text);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
 std::optional<double> parse_number_with_any_mark(std::string_view text) {
-  if (const auto value = parse_number(text)) return value;
+  if (const double value = parse_signed(text); !std::isnan(value)) return value;
   const size_t comma = text.find(',');
   if (comma == text.npos) return std::nullopt;
   std::string with_point(text);

@@ -87,6 +87,7 @@ class BodyReader {
       targets_[found.position + has_row_names()].push_back(columns.size());
       columns.push_back({.name = found.name});
       columns.back().offsets.reserve(rows + 1);
+      columns.back().characters.reserve(2 * layout.body.size() / layout.header.size());
     }
   }
 

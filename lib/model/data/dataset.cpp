@@ -59,10 +59,12 @@ class Loader {
     if (outcome.is_censored()) apply_censoring(outcome, data.frame, data.censored);
 
     const std::vector<int32_t> order = canonical_rows(o, data);
-    rows = gather(rows, order);
-    data.frame = data.frame.gather(order);
-    data.subject = gather(data.subject, order);
-    data.censored = gather(data.censored, order);
+    if (order.size() < rows.size() || !std::is_sorted(order.begin(), order.end())) {
+      rows = gather(rows, order);
+      data.frame = data.frame.gather(order);
+      data.subject = gather(data.subject, order);
+      data.censored = gather(data.censored, order);
+    }
     data.time = visit_times(o, data.frame);
 
     evaluate_response(spec_, outcome, data);
