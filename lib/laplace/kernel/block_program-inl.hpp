@@ -1,0 +1,298 @@
+// Runs one block's program, forward and in reverse.
+#if defined(TENON_LAPLACE_BLOCK_PROGRAM_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENON_LAPLACE_BLOCK_PROGRAM_INL
+#undef TENON_LAPLACE_BLOCK_PROGRAM_INL
+#else
+#define TENON_LAPLACE_BLOCK_PROGRAM_INL
+#endif
+
+#include "laplace/kernel/kernels.hpp"
+#include "laplace/kernel/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::HWY_NAMESPACE {
+
+// Effects are numbered as in the kernels; arrays of active effects alone are passed with the number
+// of their first.
+class BlockProgram {
+ public:
+  const Blocks& blocks;
+  const Block& block;
+  Lanes* const slots;
+  Lanes* const adjoints;
+
+  HWY_INLINE BlockProgram(const BlockInputs& inputs, int number, Arena& arena)
+      : blocks(*inputs.blocks),
+        block(blocks.blocks[number]),
+        slots(arena.take(blocks.max_slots)),
+        adjoints(arena.take(blocks.max_adjoint_slots)),
+        inputs_(inputs),
+        data_(lanes(blocks.data.data())) {}
+
+  // Computes all that does not depend on the effects, and the site's shift `s`.
+  HWY_INLINE void start(int r, const Lanes* site, Lanes* s) const {
+    const SiteLayout layout(blocks);
+    clear(slots, block.linear_slots + 2);  // and both totals
+    clear(adjoints, block.adjoint_slots);
+    add_clusters();
+    for (int i = 0; i < r; ++i) s[i] = site[layout.shift + i];
+    const int coefficients = r == 0 ? 0 : static_cast<int>(blocks.site_coefficients.size());
+    for (int c = 0; c < coefficients; ++c) {
+      const Lanes drift = all(inputs_.drift[c]);
+      for (int i = 0; i < r; ++i) s[i] = plus(s[i], drift, site[layout.by_coefficient + c * r + i]);
+    }
+    for (int slot = 0; slot < clustered_slots(); ++slot) {
+      const Lanes part = slots[block.gaussian_slots + slot];
+      for (int i = 0; i < r; ++i) s[i] = plus(s[i], part, site[layout.by_slot + slot * r + i]);
+    }
+    for (const Run& run : block.offsets.of(blocks.runs)) add_run(run, all(1), slots);
+    for (const Run& run : block.fixed.of(blocks.runs)) {
+      add_run(run, all(inputs_.coefficients[run.index]), slots);
+    }
+    forward(block.still);
+  }
+
+  // P and h without the site.
+  HWY_INLINE void gaussian_terms(int q, Lanes* p, Lanes* h) const {
+    for (int i = 0; i < q; ++i) {
+      for (int j = 0; j <= i; ++j) p[i * q + j] = lanes(inputs_.precision)[i * q + j];
+      h[i] = all(0);
+    }
+    if (inputs_.prior_shift != nullptr) h[0] = *lanes(inputs_.prior_shift);
+    for (const GaussianRows& rows : block.gaussian.of(blocks.gaussian_rows)) {
+      const Lanes precision = all(inputs_.noise_precision[rows.sheet]);
+      const Lanes* cross = data_ + rows.cross_products;
+      const std::span<const Run> runs = rows.effects.of(blocks.runs);
+      for (const Run& run : runs) {
+        h[run.index] = minus(h[run.index], precision, dot(run, slots));
+        for (const Run* other = runs.data(); other <= &run; ++other) {
+          Lanes& entry = p[run.index * q + other->index];
+          entry = plus(entry, precision, *cross++);
+        }
+      }
+    }
+  }
+
+  // Sets the Gaussian rows' adjoints, adds their precisions' to `noise_sums`, and returns their
+  // -t e'e / 2.
+  HWY_INLINE Lanes reverse_gaussian(int q, const Lanes* h_adjoint, const Lanes* p_adjoint,
+                                    Lanes* noise_sums) const {
+    Lanes value = all(0);
+    for (const GaussianRows& rows : block.gaussian.of(blocks.gaussian_rows)) {
+      const Lanes precision = all(inputs_.noise_precision[rows.sheet]);
+      const Lanes* cross = data_ + rows.cross_products;
+      const std::span<const Run> runs = rows.effects.of(blocks.runs);
+      Lanes noise = noise_sums[rows.sheet];
+      for (const Run& run : runs) {
+        add_run(run, h_adjoint[run.index], adjoints);
+        for (const Run* other = runs.data(); other <= &run; ++other) {
+          const double copies = other == &run ? 1 : 2;
+          noise = plus(noise, copies * p_adjoint[run.index * q + other->index], *cross++);
+        }
+      }
+      Lanes squares = all(0);
+      Lanes products = all(0);
+      for (int slot = rows.first, end = slot + rows.rows; slot < end; ++slot) {
+        const Lanes fixed = slots[slot];
+        const Lanes random = adjoints[slot];
+        squares = plus(squares, fixed, fixed);
+        products = plus(products, fixed, random);
+        adjoints[slot] = minus(all(0), precision, fixed + random);
+      }
+      noise_sums[rows.sheet] = minus(noise - products, all(0.5), squares);
+      value = minus(value, 0.5 * precision, squares);
+    }
+    return value;
+  }
+
+  HWY_INLINE void move_effects(int first, const Lanes* change) const {
+    for (const Run& run : block.effects.of(blocks.runs)) {
+      add_run(run, change[run.index - first], slots);
+    }
+  }
+
+  // The moving part of the log likelihood, at the effects reached so far.
+  HWY_INLINE Lanes moving_value() const {
+    forward(block.moving);
+    return slots[block.moving_total.value];
+  }
+  // Adds `weight` times its gradient to the adjoints.
+  HWY_INLINE void reverse_moving(const Lanes& weight) const {
+    adjoints[block.moving_total.adjoint] = weight;
+    reverse(block.moving);
+  }
+  HWY_INLINE Lanes still_value() const { return slots[block.still_total.value]; }
+  HWY_INLINE void reverse_still(double weight) const {
+    adjoints[block.still_total.adjoint] = all(weight);
+    reverse(block.still);
+  }
+
+  // From the adjoints to the gradients in the effects, coefficients and shared effects.
+  HWY_INLINE void effect_gradient(int first, int r, Lanes* gradient) const {
+    clear(gradient, r);
+    for (const Run& run : block.effects.of(blocks.runs)) {
+      gradient[run.index - first] = gradient[run.index - first] + dot(run, adjoints);
+    }
+  }
+  HWY_INLINE void add_coefficient_gradient(Lanes* sums) const {
+    for (const Run& run : block.fixed.of(blocks.runs)) {
+      sums[run.index] = sums[run.index] + dot(run, adjoints);
+    }
+  }
+  void add_shared_gradient(double* gradient) const {
+    for (const ClusterRun& run : block.clusters.of(blocks.cluster_runs)) {
+      const int32_t* level = blocks.levels.data() + run.levels;
+      const Lanes* value = data_ + run.values.offset;
+      const int stride = run.values.stride;
+      for (int slot = run.first, end = slot + run.rows; slot < end; ++slot, value += stride) {
+        Pack share;
+        *lanes(&share) = *value * adjoints[slot];
+        for (const double x : share.lane) gradient[*level++] += x;
+      }
+    }
+  }
+
+  // The reverse of start()'s work on the shift. Call it after add_coefficient_gradient().
+  HWY_INLINE void reverse_shift(int r, const Lanes* site, const Lanes* s_adjoint,
+                                Lanes* coefficient_sums) const {
+    if (r == 0) return;
+    const SiteLayout layout(blocks);
+    const Lanes* slope = site + layout.by_coefficient;
+    for (const int coefficient : blocks.site_coefficients) {
+      Lanes sum = coefficient_sums[coefficient];
+      for (int i = 0; i < r; ++i) sum = plus(sum, s_adjoint[i], *slope++);
+      coefficient_sums[coefficient] = sum;
+    }
+    for (int slot = 0; slot < clustered_slots(); ++slot) {
+      Lanes& sum = adjoints[block.gaussian_slots + slot];
+      for (int i = 0; i < r; ++i) sum = plus(sum, s_adjoint[i], *slope++);
+    }
+  }
+
+  // The slots after the Gaussian ones, if the site follows their shared effects.
+  int clustered_slots() const {
+    return blocks.clustered_sites ? block.linear_slots - block.gaussian_slots : 0;
+  }
+
+  void add_clusters() const {
+    const double* shared = inputs_.shared;
+    for (const ClusterRun& run : block.clusters.of(blocks.cluster_runs)) {
+      const int32_t* level = blocks.levels.data() + run.levels;
+      const Lanes* value = data_ + run.values.offset;
+      const int stride = run.values.stride;
+      for (int slot = run.first, end = slot + run.rows; slot < end; ++slot, value += stride) {
+        const Pack effect = {{shared[level[0]], shared[level[1]], shared[level[2]],
+                              shared[level[3]], shared[level[4]], shared[level[5]],
+                              shared[level[6]], shared[level[7]]}};
+        slots[slot] = plus(slots[slot], *value, *lanes(&effect));
+        level += kLanes;
+      }
+    }
+  }
+
+  template <class AnyRun>
+  HWY_INLINE void add_run(const AnyRun& run, const Lanes factor, Lanes* target) const {
+    const Lanes* value = data_ + run.values.offset;
+    const int stride = run.values.stride;
+    for (Lanes *slot = target + run.first, *end = slot + run.rows; slot != end; ++slot) {
+      *slot = plus(*slot, factor, *value);
+      value += stride;
+    }
+  }
+
+  void forward(const Slice<Step>& steps) const {
+    for (const Step& step : steps.of(blocks.steps)) {
+      if (step.function != nullptr) {
+        call(step);
+        continue;
+      }
+      Lanes sum = step.starts_sum ? all(0) : slots[step.output.value];
+      const Lanes* term = read(step.inputs[0]);
+      const Lanes* weight = data_ + step.weights.offset;
+      for (int row = 0; row < step.rows; ++row) {
+        sum = plus(sum, weight[row * step.weights.stride], term[row * step.inputs[0].stride]);
+      }
+      slots[step.output.value] = sum;
+    }
+  }
+
+ private:
+  HWY_INLINE Lanes dot(const Run& run, const Lanes* source) const {
+    const Lanes* value = data_ + run.values.offset;
+    Lanes sum = all(0);
+    for (int row = 0; row < run.rows; ++row, value += run.values.stride) {
+      sum = plus(sum, *value, source[run.first + row]);
+    }
+    return sum;
+  }
+
+  HWY_INLINE const Lanes* read(const Operand& operand) const {
+    return (operand.adjoint == Operand::kConstant ? data_ : slots) + operand.value;
+  }
+
+  HWY_INLINE void call(const Step& step) const {
+    RowBatch batch;
+    batch.rows = step.rows;
+    for (int k = 0; k < step.function->variables + step.function->constants; ++k) {
+      batch.input[k] = reinterpret_cast<const Pack*>(read(step.inputs[k]));
+      batch.stride[k] = step.inputs[k].stride;
+    }
+    batch.output = packs(slots + step.output.value);
+    step.function->run(batch);
+  }
+
+  // Leaves the steps' own adjoints at zero, ready for another node.
+  void reverse(const Slice<Step>& steps) const {
+    for (uint32_t s = steps.end; s-- > steps.begin;) {
+      const Step& step = blocks.steps[s];
+      if (step.function != nullptr) {
+        reverse_call(step);
+      } else {
+        reverse_sum(step);
+      }
+    }
+  }
+
+  HWY_INLINE void reverse_call(const Step& step) const {
+    const int rows = step.rows;
+    Lanes* seed = adjoints + step.output.adjoint;
+    const Lanes* partial = slots + step.output.value;
+    for (int k = 0, count = step.function->variables; k < count; ++k) {
+      const Operand input = step.inputs[k];
+      partial += rows;
+      if (input.adjoint == Operand::kConstant) continue;
+      Lanes* target = adjoints + input.adjoint;
+      if (input.stride == 0) {
+        Lanes sum = *target;
+        for (int row = 0; row < rows; ++row) sum = plus_unless_zero(sum, seed[row], partial[row]);
+        *target = sum;
+      } else {
+        for (int row = 0; row < rows; ++row) {
+          target[row] = plus_unless_zero(target[row], seed[row], partial[row]);
+        }
+      }
+    }
+    clear(seed, rows);
+  }
+
+  HWY_INLINE void reverse_sum(const Step& step) const {
+    const Lanes seed = adjoints[step.output.adjoint];
+    if (step.starts_sum) adjoints[step.output.adjoint] = all(0);
+    const Operand term = step.inputs[0];
+    if (term.adjoint == Operand::kConstant) return;
+    const Lanes* weight = data_ + step.weights.offset;
+    const int stride = step.weights.stride;
+    Lanes* target = adjoints + term.adjoint;
+    for (int rows = step.rows; rows > 0; --rows, weight += stride, target += term.stride) {
+      *target = plus(*target, seed, *weight);
+    }
+  }
+
+  const BlockInputs& inputs_;
+  const Lanes* data_;
+};
+
+}  // namespace tenon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

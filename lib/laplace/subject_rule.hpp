@@ -1,0 +1,29 @@
+// Quadrature rules for a standard normal vector: a subject's z.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "numeric/pack.hpp"
+
+namespace tenon {
+
+// Weights are positive, so that an integral is, and the first node is nearest the centre. Lanes may
+// have different nodes.
+struct SubjectRule {
+  std::vector<Pack> nodes;  // one pack per dimension and node
+  std::vector<double> log_weights;
+
+  int size() const { return static_cast<int>(log_weights.size()); }
+};
+
+// A ladder of ever finer rules, from level 0, which is exact to degree 3 at least; nothing past its
+// top. Without dimensions there is one level.
+std::optional<SubjectRule> subject_rule(int dimension, int level);
+
+// A rule whose nodes are spread at random over the whole line, heavy tails included, and which is
+// unbiased. Picking a node by its weight in an integral draws nearly from the integrand.
+SubjectRule random_rule(int dimension, int size, uint64_t seed);
+
+}  // namespace tenon
