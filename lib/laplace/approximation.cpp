@@ -1,0 +1,281 @@
+#include "laplace/approximation.hpp"
+
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "model/model.hpp"
+
+namespace tenon {
+namespace {
+
+// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
+constexpr double kRoughSites = 0.03;
+constexpr double kExactSites = 1e-4;
+constexpr double kPeakTolerance = 0.05;
+
+class Search {
+ public:
+  Search(Approximation& fit, int threads, const Progress& progress)
+      : fit_(fit),
+        parameters_(fit.density.parameters()),
+        progress_(progress),
+        evaluator_(fit, threads),
+        point_(Vector::Map(parameters_.initial_point().data(), parameters_.size())),
+        free_{point_.head(parameters_.free_count()), Matrix()} {}
+
+  void run(double tolerance) {
+    check_start();
+    do {
+      climb_free();
+    } while (refine_rule(tolerance));
+    fit_.peak = free_;
+    if (parameters_.shared_count() > 0) climb_outer();
+  }
+
+ private:
+  Nodes nodes() const { return {&fit_.rule}; }
+
+  void report() { progress_.report("finding the mode", 1 - 1 / (1 + 0.05 * ++reports_)); }
+
+  double log_density(const Vector& point) {
+    Vector gradient(point.size());
+    return fit_.density.evaluate(span_of(point), nodes(), span_of(gradient), evaluator_.workspace);
+  }
+
+  void fit_sites(const Vector& point) {
+    fit_.density.fit_sites(span_of(point), fit_.map.field_size() > 0 ? kExactSites : kRoughSites,
+                           evaluator_.workspace);
+  }
+
+  // The point at the start of a position whose other entries are zero.
+  const Vector& point_at(const Vector& start) {
+    evaluator_.position.setZero();
+    evaluator_.position.head(start.size()) = start;
+    fit_.map.forward(evaluator_.position, evaluator_.point, evaluator_.map_workspace);
+    return evaluator_.point;
+  }
+
+  void check_start() {
+    fit_sites(point_);
+    if (std::isfinite(log_density(point_))) return;
+    throw Error(Status::numerical,
+                "the posterior density is zero or not finite at the starting values; check the "
+                "data for extreme values, or give other values under [initial]");
+  }
+
+  // Damped Newton steps in the shared effects, until the map is anchored near their mode.
+  void settle_shared() {
+    constexpr int kMaxSteps = 50;
+    const bool gaussian = fit_.density.blocks().steps.empty();
+    for (int step = 0; step < kMaxSteps; ++step) {
+      report();
+      const double distance = fit_.map.anchor(fit_.density, fit_.rule, point_, evaluator_.workspace);
+      if (gaussian || !(distance > 0.25)) return;
+      const Vector direction = point_at(point_.head(parameters_.free_count())) - point_;
+      const double start = log_density(point_);
+      double length = 1;
+      while (length > 1e-6 && !(log_density(point_ + length * direction) > start)) length *= 0.5;
+      if (length <= 1e-6) return;
+      point_ += length * direction;
+      fit_sites(point_);
+    }
+  }
+
+  // Over x alone, with the shared effects at their conditional modes.
+  void climb_free() {
+    constexpr int kMaxRounds = 30;
+    const Objective objective{
+        [&](const Vector& x, Vector& gradient) {
+          report();
+          evaluator_.position.setZero();
+          evaluator_.position.head(x.size()) = x;
+          const double value = evaluator_.at_position(nodes());
+          gradient = evaluator_.gradient.head(x.size());
+          return value;
+        },
+        [&](const Vector& x) {
+          fit_sites(point_at(x));
+          return fit_.density.blocks().active > 0;
+        }};
+    for (int round = 0; round < kMaxRounds; ++round) {
+      settle_shared();
+      const Vector before = free_.x;
+      objective.renew(before);
+      climb(objective, kPeakTolerance, free_);
+      point_ = point_at(free_.x);
+      if (free_.covariance.size() == 0 || parameters_.shared_count() == 0) return;
+      if ((CovarianceRoot(free_.covariance).inverse * (free_.x - before)).norm() < 1) return;
+    }
+  }
+
+  // Climbs the ladder of rules until one twice as fine would move the posterior by less than the
+  // tolerance. Gradients are compared on either side of the mode, where the sites fit less well.
+  bool refine_rule(double tolerance) {
+    const int dimension = fit_.density.blocks().active;
+    if (dimension == 0 || free_.covariance.size() == 0) return false;
+    Vector wider = Vector::Zero(free_.x.size());
+    for (const int k : parameters_.subject_covariance().coordinates()) {
+      wider[k] = 1 / std::sqrt(free_.covariance(k, k));
+    }
+    if (!wider.isZero()) wider = free_.covariance * wider / std::sqrt(wider.dot(free_.covariance * wider));
+    std::map<int, std::array<Vector, 2>> known;
+    const auto gradients = [&](int level, const SubjectRule& rule) -> const std::array<Vector, 2>& {
+      const auto [place, is_new] = known.try_emplace(level);
+      for (int side = 0; is_new && side < 2; ++side) {
+        report();
+        point_at(free_.x + (side == 0 ? -1.5 : 1.5) * wider);
+        evaluator_.at_position({&rule});
+        place->second[side] = evaluator_.gradient.head(free_.x.size());
+      }
+      return place->second;
+    };
+
+    const int first_level = level_;
+    for (;; fit_.rule = *subject_rule(dimension, ++level_)) {
+      int finer_level = level_ + 1;
+      std::optional<SubjectRule> finer = subject_rule(dimension, finer_level);
+      if (!finer) break;
+      while (finer->size() < 1.9 * fit_.rule.size()) {
+        std::optional<SubjectRule> next = subject_rule(dimension, finer_level + 1);
+        if (!next) break;
+        finer = std::move(next);
+        ++finer_level;
+      }
+      double squares = 0;
+      for (int side = 0; side < 2; ++side) {
+        const Vector change = gradients(finer_level, *finer)[side] - gradients(level_, fit_.rule)[side];
+        squares += 0.5 * change.dot(free_.covariance * change);
+      }
+      fit_.rule_error = std::sqrt(squares);
+      if (fit_.rule_error < tolerance) break;
+    }
+    return level_ != first_level;
+  }
+
+  // Adds the small factors' z to the peak, and the field's determinant to the density.
+  void climb_outer() {
+    const Objective objective{[&](const Vector& outer, Vector& gradient) {
+                                report();
+                                return evaluator_.at_outer(outer, nodes(), gradient);
+                              },
+                              [](const Vector&) { return false; }};
+    const Eigen::Index free = free_.x.size();
+    Peak& peak = fit_.peak;
+    peak.x = Vector::Zero(fit_.map.outer_size());
+    peak.x.head(free) = free_.x;
+    peak.covariance = Matrix::Identity(peak.x.size(), peak.x.size());
+    if (free_.covariance.size() > 0) peak.covariance.topLeftCorner(free, free) = free_.covariance;
+    if (fit_.map.field_size() == 0) {
+      Vector gradient;
+      objective.evaluate(peak.x, gradient);
+      measure_curvature(objective, gradient, peak);
+      return;
+    }
+    constexpr int kMaxRounds = 8;
+    for (int round = 0; round < kMaxRounds; ++round) {
+      // The first pass finds the slopes, to come near; the next has curvatures too.
+      measure_correction(round > 0);
+      Vector gradient;
+      objective.evaluate(peak.x, gradient);
+      const Vector step = peak.covariance * gradient;
+      const double distance = std::sqrt(step.dot(gradient));
+      if (!std::isfinite(distance)) return;
+      peak.x += step * std::min(1.0, 5 / distance);
+      if (round > 0 && distance < 1.5) return;
+    }
+  }
+
+  // The outer coordinates that the field's curvature depends on.
+  std::vector<int> curvature_coordinates() {
+    const Blocks& blocks = fit_.density.blocks();
+    std::set<int> found;
+    std::vector<const Covariance*> covariances = fit_.map.field_covariances();
+    covariances.push_back(&parameters_.subject_covariance());
+    for (const Covariance* covariance : covariances) {
+      found.insert(covariance->coordinates().begin(), covariance->coordinates().end());
+    }
+    const auto noise_at = [&](const Vector& outer) {
+      fit_.density.move_to(span_of(point_at(outer)), evaluator_.workspace);
+      return evaluator_.workspace.noise_precision;
+    };
+    const Vector& centre = fit_.peak.x;
+    for (int k = 0; k < centre.size(); ++k) {
+      if (!blocks.steps.empty() || noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre)) {
+        found.insert(k);
+      }
+    }
+    return {found.begin(), found.end()};
+  }
+
+  double correction_at(const Vector& outer) {
+    report();
+    if (fit_.density.blocks().steps.empty()) {
+      point_at(outer);
+    } else {
+      Vector gradient;
+      evaluator_.field_tolerance = 0.01;
+      evaluator_.at_outer(outer, nodes(), gradient);
+    }
+    fit_sites(evaluator_.point);
+    fit_.map.field().update(fit_.density, span_of(evaluator_.point), evaluator_.workspace);
+    return -0.5 * fit_.map.field().factor().log_determinant() - evaluator_.map_workspace.field_log_jacobian;
+  }
+
+  void measure_correction(bool with_curvature) {
+    const Vector& centre = fit_.peak.x;
+    const std::vector<int> coordinates = curvature_coordinates();
+    const auto count = static_cast<Eigen::Index>(coordinates.size());
+    Matrix selection = Matrix::Zero(centre.size(), count);
+    for (Eigen::Index k = 0; k < count; ++k) selection(coordinates[k], k) = 1;
+    const CovarianceRoot spread(Matrix(selection.transpose() * fit_.peak.covariance) * selection);
+    const Matrix axes = selection * spread.root;
+
+    FieldCorrection correction{centre, 0, selection * Matrix(spread.inverse.transpose()),
+                               Vector(count), Vector::Zero(count)};
+    const double step = with_curvature ? 1.5 : 0.5;
+    Vector above(count);
+    Vector below(count);
+    for (Eigen::Index k = 0; k < count; ++k) {
+      above[k] = correction_at(centre + step * axes.col(k));
+      if (with_curvature) below[k] = correction_at(centre - step * axes.col(k));
+    }
+    correction.constant = correction_at(centre);  // last, to leave the sites and the factor there
+    above.array() -= correction.constant;
+    correction.slopes = above / step;
+    if (with_curvature) {
+      below.array() -= correction.constant;
+      correction.slopes = (above - below) / (2 * step);
+      correction.curvatures = (above + below) / (step * step);
+    }
+    fit_.correction = std::move(correction);
+  }
+
+  Approximation& fit_;
+  const ParameterMap& parameters_;
+  const Progress& progress_;
+  Evaluator evaluator_;
+  Vector point_;
+  Peak free_;
+  int level_ = 0;
+  int reports_ = 0;
+};
+
+}  // namespace
+
+Approximation::Approximation(std::shared_ptr<const Model> model)
+    : model(std::move(model)),
+      density(this->model->likelihood(), this->model->parameter_map()),
+      map(density),
+      rule(*subject_rule(density.blocks().active, 0)) {}
+
+std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
+                                                 double tolerance, int threads,
+                                                 const Progress& progress) {
+  auto fit = std::make_shared<Approximation>(std::move(model));
+  Search(*fit, threads, progress).run(tolerance);
+  return fit;
+}
+
+}  // namespace tenon

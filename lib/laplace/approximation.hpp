@@ -1,0 +1,65 @@
+// A model's Laplace fit: the coordinates in which its posterior is nearly standard normal. Both
+// engines start from it.
+#pragma once
+
+#include <memory>
+
+#include "laplace/field_correction.hpp"
+#include "laplace/nested_density.hpp"
+#include "laplace/optimiser.hpp"
+#include "laplace/shared_map.hpp"
+#include "numeric/progress.hpp"
+
+namespace tenon {
+
+class Model;
+
+struct Approximation {
+  std::shared_ptr<const Model> model;
+  NestedDensity density;
+  SharedMap map;
+  SubjectRule rule;
+  double rule_error = 0;  // the shift that a finer rule makes, in posterior standard deviations
+  FieldCorrection correction;
+  Peak peak;  // of the outer vector
+
+  explicit Approximation(std::shared_ptr<const Model> model);
+};
+
+// Refines the subjects' rule until its error is below `tolerance`. Throws if no point of finite
+// density is found; a search that does not converge is only marked in the peak.
+std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
+                                                 double tolerance, int threads,
+                                                 const Progress& progress);
+
+// One thread's evaluations of an approximation, which must outlive it.
+class Evaluator {
+ public:
+  Evaluator(const Approximation& approximation, int threads);
+
+  // The last evaluation's position, with the gradient there, and its point.
+  Vector position;
+  Vector gradient;
+  Vector point;
+  NestedDensity::Workspace workspace;
+  SharedMap::Workspace map_workspace;
+
+  // The log density at `position`.
+  double at_position(const Nodes& nodes);
+  // The log density of the outer vector: subjects integrated by the nodes' rule, and the field by
+  // Laplace's method.
+  double at_outer(const Vector& outer, const Nodes& nodes, Vector& outer_gradient);
+  // Sets the point, without evaluating the likelihood, and reports the parameters there.
+  void report(std::span<double> values);
+
+  // The field's mode is sought to within this many standard deviations.
+  double field_tolerance = 0.3;
+
+ private:
+  double maximise_field(const Nodes& nodes);
+
+  const Approximation& approximation_;
+  Vector point_gradient_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,83 @@
+#include <cmath>
+
+#include "laplace/approximation.hpp"
+#include "numeric/constants.hpp"
+
+namespace tenon {
+
+Evaluator::Evaluator(const Approximation& approximation, int threads)
+    : position(Vector::Zero(approximation.density.parameters().size())),
+      gradient(position),
+      point(position),
+      workspace(approximation.density.make_workspace(threads)),
+      map_workspace(approximation.map.make_workspace()),
+      approximation_(approximation),
+      point_gradient_(position) {}
+
+double Evaluator::at_position(const Nodes& nodes) {
+  const NestedDensity& density = approximation_.density;
+  if (map_workspace.factors.empty()) {
+    point = position;
+    return density.evaluate(span_of(point), nodes, span_of(gradient), workspace);
+  }
+  const double log_jacobian = approximation_.map.forward(position, point, map_workspace);
+  const double value = density.evaluate(span_of(point), nodes, span_of(point_gradient_), workspace);
+  approximation_.map.backward(position, point_gradient_, gradient, map_workspace);
+  return value + log_jacobian;
+}
+
+double Evaluator::at_outer(const Vector& outer, const Nodes& nodes, Vector& outer_gradient) {
+  const int field = approximation_.map.field_size();
+  position.head(outer.size()) = outer;
+  const double value = field > 0 ? maximise_field(nodes) : at_position(nodes);
+  outer_gradient = gradient.head(outer.size());
+  return value + field * kLogSqrtTwoPi + approximation_.correction.add_to(outer, outer_gradient);
+}
+
+// Conjugate gradients from z = 0, preconditioned by the anchor's precision. At the maximum, the
+// gradient in the outer vector needs no term for the field's response.
+double Evaluator::maximise_field(const Nodes& nodes) {
+  constexpr int kMaxSteps = 50;
+  const int field = approximation_.map.field_size();
+  auto z = position.tail(field);
+  const auto score = gradient.tail(field);
+  z.setZero();
+  double value = at_position(nodes);
+  Vector direction = Vector::Zero(field);
+  Vector last_score = score;
+  double last_distance = INFINITY;
+  for (int step = 0; step < kMaxSteps && std::isfinite(value); ++step) {
+    Vector newton = score;
+    approximation_.map.solve_field(newton);
+    const double distance = newton.dot(score);
+    if (!(distance > field_tolerance * field_tolerance)) return value + 0.5 * distance;
+    direction = newton + std::max(0.0, newton.dot(score - last_score) / last_distance) * direction;
+    if (!(direction.dot(score) > 0)) direction = newton;
+    last_score = score;
+    last_distance = distance;
+
+    // A unit step, then a secant step if that was far from the top of the line.
+    const double slope = direction.dot(score);
+    const double start = value;
+    z += direction;
+    value = at_position(nodes);
+    const double left = direction.dot(score) / slope;
+    if (value > start && std::abs(left) < 0.25) continue;
+    double length = std::isfinite(left) ? std::clamp(1 / std::max(1 - left, 0.25), 0.1, 4.0) : 0.1;
+    z += (length - 1) * direction;
+    for (value = at_position(nodes); !(value > start) && length > 1e-6; value = at_position(nodes)) {
+      length *= 0.5;
+      z -= length * direction;
+    }
+  }
+  return value;
+}
+
+void Evaluator::report(std::span<double> values) {
+  const ParameterMap& parameters = approximation_.density.parameters();
+  approximation_.map.forward(position, point, map_workspace);
+  parameters.forward(span_of(point), workspace.natural);
+  parameters.report(span_of(point), workspace.natural, values);
+}
+
+}  // namespace tenon

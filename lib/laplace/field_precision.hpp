@@ -1,0 +1,61 @@
+// The sparse posterior precision of the *field*, the shared effects that are too many to join the
+// outer vector: their block of the Hessian, less each subject's share (a Schur complement).
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "laplace/nested_density.hpp"
+#include "numeric/sparse_cholesky.hpp"
+
+namespace tenon {
+
+class FieldPrecision {
+ public:
+  // The field's effects are those of `factors`, in that order.
+  FieldPrecision(const ParameterMap& parameters, std::vector<const SharedFactor*> factors);
+
+  int size() const { return size_; }
+
+  // At a point where the density's sites were fitted. Throws if the curvature is not finite.
+  void update(const NestedDensity& density, std::span<const double> point,
+              NestedDensity::Workspace& workspace);
+
+  const SparseCholesky& factor() const { return *cholesky_; }
+  // An entry between two effects of one level, with row >= column.
+  double within_level(int row, int column) const;
+
+ private:
+  struct Entry {
+    int row;
+    int column;
+    double value;
+  };
+
+  void add_priors(std::span<const double> point);
+  void add_rows(const NestedDensity& density, const BlockInputs& inputs, int block, Pack* scratch);
+  void add_subjects(const NestedDensity& density, const BlockInputs& inputs, int block,
+                    Pack* scratch);
+  void add_direct(int row, int column, double value);
+  void assemble(int effects, int threads);
+
+  std::vector<const SharedFactor*> factors_;
+  std::vector<int> field_index_;  // per shared effect; -1 outside the field
+  int size_ = 0;
+
+  // The precision is direct - V V', where V has q columns per subject.
+  std::vector<double> diagonal_;
+  std::vector<Entry> off_diagonal_;
+  std::vector<int> subject_start_;
+  std::vector<int32_t> touched_;  // each subject's field effects, ascending
+  std::vector<double> coupling_;  // and their rows of V
+  std::vector<Pack> probe_;
+
+  std::vector<int> column_start_;
+  std::vector<int> rows_;
+  std::vector<double> values_;
+  std::optional<SparseCholesky> cholesky_;
+};
+
+}  // namespace tenon

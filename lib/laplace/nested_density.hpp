@@ -1,0 +1,63 @@
+// The log posterior density of a point (x, u), with the subjects' effects integrated out or in the
+// coordinates z of kernel/kernels.hpp.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "laplace/kernel/kernels.hpp"
+#include "model/parameter_map.hpp"
+
+namespace tenon {
+
+// Const methods may run on many threads at once, each with a workspace of its own.
+class NestedDensity {
+ public:
+  struct Workspace {
+    int threads = 1;  // that one evaluation may use
+    Natural natural;  // of the last point
+    Natural adjoint;
+    std::vector<double> noise_precision;
+    std::vector<double> drift;
+    std::vector<Pack> precision;
+    std::vector<Pack> scratch;  // per thread
+    std::vector<Pack> sums;     // per chunk, and one spare
+    std::vector<double> shared_sums;
+  };
+
+  // Both arguments must outlive it. It has no sites until fit_sites() is called.
+  NestedDensity(const Likelihood& likelihood, const ParameterMap& parameters,
+                bool by_subject = false);
+
+  const ParameterMap& parameters() const { return parameters_; }
+  const Blocks& blocks() const { return blocks_; }
+  const Pack* sites() const { return sites_.data(); }
+  // Rough nanoseconds for an evaluation with that many nodes.
+  double cost(int nodes) const;
+
+  Workspace make_workspace(int threads) const;
+
+  // Overwrites `gradient`. With a rule the density is normalised but for the evidence; with z it
+  // also lacks their normal constants.
+  double evaluate(std::span<const double> point, const Nodes& nodes, std::span<double> gradient,
+                  Workspace& workspace) const;
+
+  void fit_sites(std::span<const double> point, double tolerance, Workspace& workspace);
+
+  // Brings the workspace to a point, for calling kernels; returns the log prior.
+  double move_to(std::span<const double> point, Workspace& workspace) const;
+  BlockInputs inputs(std::span<const double> point, const Workspace& workspace) const;
+
+ private:
+  double sum_blocks(const BlockInputs& inputs, const Nodes& nodes, std::span<double> shared_gradient,
+                    Workspace& workspace) const;
+  double add_gaussian_sheets(Workspace& workspace) const;
+  int threads_for(int nodes, const Workspace& workspace) const;
+
+  const ParameterMap& parameters_;
+  Blocks blocks_;
+  std::vector<Pack> sites_;
+  std::vector<double> anchors_;  // the site coefficients where the sites were fitted
+};
+
+}  // namespace tenon
