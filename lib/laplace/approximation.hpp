@@ -24,6 +24,8 @@ struct Approximation {
   Peak peak;  // of the outer vector
 
   explicit Approximation(std::shared_ptr<const Model> model);
+  // Rough nanoseconds for one evaluation of the outer vector's density.
+  double cost() const { return density.cost(rule.size()) * (map.field_size() > 0 ? 3 : 1); }
 };
 
 // Refines the subjects' rule until its error is below `tolerance`. Throws if no point of finite
@@ -49,8 +51,6 @@ class Evaluator {
   // The log density of the outer vector: subjects integrated by the nodes' rule, and the field by
   // Laplace's method.
   double at_outer(const Vector& outer, const Nodes& nodes, Vector& outer_gradient);
-  // Sets the point, without evaluating the likelihood, and reports the parameters there.
-  void report(std::span<double> values);
 
   // The field's mode is sought to within this many standard deviations.
   double field_tolerance = 0.3;

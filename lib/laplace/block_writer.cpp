@@ -263,10 +263,10 @@ void BlockWriter::write_steps(Placed& placed) {
   const auto& columns = placed.grouped->sheet->columns;
   const int rows = static_cast<int>(placed.rows.size());
   for (size_t c = 0; c < columns.size(); ++c) {
-    std::vector<Step>& steps = placed.grouped->moving[c] ? moving_ : still_;
+    std::vector<Instruction>& steps = placed.grouped->moving[c] ? moving_ : still_;
     if (const auto* function = std::get_if<Sheet::Function>(&columns[c])) {
       placed.columns[c] = new_output(rows, function->function->variables);
-      Step step{function->function, rows, false, placed.columns[c], {}, {}};
+      Instruction step{function->function, rows, false, placed.columns[c], {}, {}};
       for (size_t k = 0; k < function->inputs.size(); ++k) {
         step.inputs[k] = placed.columns[function->inputs[k]];
       }
@@ -286,7 +286,7 @@ void BlockWriter::write_steps(Placed& placed) {
 }
 
 void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int end,
-                            const Operand& output, std::vector<Step>& steps) {
+                            const Operand& output, std::vector<Instruction>& steps) {
   const std::vector<double>& weight = placed.grouped->sheet->weight;
   packs_.assign(end - begin, {});
   for (int r = begin; r < end; ++r) {
@@ -295,7 +295,7 @@ void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int 
       if (row >= 0) packs_[r - begin][lane] = weight.empty() ? 1 : weight[row];
     }
   }
-  const bool starts = std::none_of(steps.rbegin(), steps.rend(), [&](const Step& step) {
+  const bool starts = std::none_of(steps.rbegin(), steps.rend(), [&](const Instruction& step) {
     return step.output.value == output.value;
   });
   steps.push_back({nullptr,

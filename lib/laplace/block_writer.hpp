@@ -55,7 +55,7 @@ class BlockWriter {
   void write_cluster(const Design::Lookup& cluster, const Rows& rows, int first);
   void write_steps(Placed& placed);
   void write_sum(const Placed& placed, ColumnId term, int begin, int end, const Operand& output,
-                 std::vector<Step>& steps);
+                 std::vector<Instruction>& steps);
   Operand new_output(int rows, int variables);
 
   void gather(const std::vector<double>& values, const Rows& rows, bool pad_with_zero);
@@ -75,8 +75,8 @@ class BlockWriter {
   std::vector<Run> offsets_;
   std::vector<Run> fixed_;
   std::vector<Run> effects_;
-  std::vector<Step> still_;
-  std::vector<Step> moving_;
+  std::vector<Instruction> still_;
+  std::vector<Instruction> moving_;
 };
 
 }  // namespace tenon

@@ -116,7 +116,7 @@ double total_cost(const Slice<Item>& slice, const std::vector<Item>& all, Cost c
 void cut_into_chunks(Blocks& blocks) {
   constexpr double kMinChunkCost = 30e3;
   constexpr double kMaxChunks = 64;
-  const auto step_cost = [](const Step& step) {
+  const auto step_cost = [](const Instruction& step) {
     return step.function != nullptr ? 4.0 + 5 * step.function->variables : 0.5;
   };
   const auto run_cost = [](const auto&) { return 0.7; };

@@ -47,7 +47,7 @@ struct Operand {
 };
 
 // output = function(inputs) or, without a function, output (+)= sum of weights * inputs[0].
-struct Step {
+struct Instruction {
   const RowFunction* function;
   int32_t rows;
   bool starts_sum;
@@ -86,8 +86,8 @@ struct Block {
   Slice<GaussianRows> gaussian;
   Slice<Run> effects;  // of the predictors that steps read
   // Still steps do not depend on subject effects. Each list adds up a part of the log likelihood.
-  Slice<Step> still;
-  Slice<Step> moving;
+  Slice<Instruction> still;
+  Slice<Instruction> moving;
   Operand still_total;
   Operand moving_total;
   size_t site;  // where its Gaussian approximation starts: see SiteLayout
@@ -123,7 +123,7 @@ struct Blocks {
   std::vector<Run> runs;
   std::vector<ClusterRun> cluster_runs;
   std::vector<GaussianRows> gaussian_rows;
-  std::vector<Step> steps;
+  std::vector<Instruction> steps;
 
   int max_slots = 0;
   int max_adjoint_slots = 0;

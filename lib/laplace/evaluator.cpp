@@ -73,11 +73,4 @@ double Evaluator::maximise_field(const Nodes& nodes) {
   return value;
 }
 
-void Evaluator::report(std::span<double> values) {
-  const ParameterMap& parameters = approximation_.density.parameters();
-  approximation_.map.forward(position, point, map_workspace);
-  parameters.forward(span_of(point), workspace.natural);
-  parameters.report(span_of(point), workspace.natural, values);
-}
-
 }  // namespace tenon

@@ -159,7 +159,8 @@ HWY_INLINE void add_block(const BlockInputs& inputs, const Pack* sites, const No
   for (int i = 0; i < q; ++i) value = plus(value, 0.5 * h[i], m[i]);
   if (nodes.maps != nullptr) write_map(q, m, w, lanes(nodes.maps) + number * (q + q * q));
 
-  NodeSums<kR> moments(program, q, r, w + first * q + first, m + first, site, s, arena);
+  const int corner = r > 0 ? first * q + first : 0;
+  NodeSums<kR> moments(program, q, r, w + corner, m + first, site, s, arena);
   if (r > 0 && nodes.rule != nullptr) {
     Lanes* node_values = lanes(nodes.node_values);
     if (node_values != nullptr) node_values += number * nodes.rule->size();

@@ -200,8 +200,8 @@ class BlockProgram {
     }
   }
 
-  void forward(const Slice<Step>& steps) const {
-    for (const Step& step : steps.of(blocks.steps)) {
+  void forward(const Slice<Instruction>& steps) const {
+    for (const Instruction& step : steps.of(blocks.steps)) {
       if (step.function != nullptr) {
         call(step);
         continue;
@@ -230,7 +230,7 @@ class BlockProgram {
     return (operand.adjoint == Operand::kConstant ? data_ : slots) + operand.value;
   }
 
-  HWY_INLINE void call(const Step& step) const {
+  HWY_INLINE void call(const Instruction& step) const {
     RowBatch batch;
     batch.rows = step.rows;
     for (int k = 0; k < step.function->variables + step.function->constants; ++k) {
@@ -242,9 +242,9 @@ class BlockProgram {
   }
 
   // Leaves the steps' own adjoints at zero, ready for another node.
-  void reverse(const Slice<Step>& steps) const {
+  void reverse(const Slice<Instruction>& steps) const {
     for (uint32_t s = steps.end; s-- > steps.begin;) {
-      const Step& step = blocks.steps[s];
+      const Instruction& step = blocks.steps[s];
       if (step.function != nullptr) {
         reverse_call(step);
       } else {
@@ -253,7 +253,7 @@ class BlockProgram {
     }
   }
 
-  HWY_INLINE void reverse_call(const Step& step) const {
+  HWY_INLINE void reverse_call(const Instruction& step) const {
     const int rows = step.rows;
     Lanes* seed = adjoints + step.output.adjoint;
     const Lanes* partial = slots + step.output.value;
@@ -275,7 +275,7 @@ class BlockProgram {
     clear(seed, rows);
   }
 
-  HWY_INLINE void reverse_sum(const Step& step) const {
+  HWY_INLINE void reverse_sum(const Instruction& step) const {
     const Lanes seed = adjoints[step.output.adjoint];
     if (step.starts_sum) adjoints[step.output.adjoint] = all(0);
     const Operand term = step.inputs[0];

@@ -81,7 +81,7 @@ HWY_INLINE void reverse_map(int n, int r, const Lanes* w, const Lanes* m, double
                             const Lanes* mean_score, Lanes* z_score, Lanes* h_adjoint,
                             Lanes* p_adjoint) {
   const int first = n - r;
-  const Lanes* w_active = w + first * n + first;
+  const Lanes* w_active = r > 0 ? w + first * n + first : w;
   Lanes* v = h_adjoint;
   for (int i = 0; i < first; ++i) v[i] = all(0);
   lower_times(r, w_active, n, mean_score, v + first);

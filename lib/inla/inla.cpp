@@ -1,0 +1,141 @@
+#include "inla/inla.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <mutex>
+
+#include "inla/basket_marginals.hpp"
+#include "inla/joint_sample.hpp"
+#include "laplace/recorder.hpp"
+#include "model/model.hpp"
+#include "numeric/parallel.hpp"
+#include "numeric/stopwatch.hpp"
+
+namespace tenon {
+namespace {
+
+// Numbers of points, all powers of two. They follow the model's size and never a clock.
+struct Budget {
+  int first;
+  int least;  // a small model is cheap, and far from Gaussian in ways that few points would miss
+  int most;
+
+  Budget(const Approximation& approximation, double tolerance) {
+    const auto affordable = [&](double nanoseconds, int low, int high) {
+      const double count = std::clamp<double>(nanoseconds / approximation.cost(), low, high);
+      return static_cast<int>(std::bit_floor(static_cast<unsigned>(count)));
+    };
+    const double effort = std::pow(FitOptions().tolerance / tolerance, 2);
+    const auto dimension = static_cast<unsigned>(approximation.peak.x.size());
+    first = static_cast<int>(std::bit_ceil(std::max(32U, 2 * dimension)));
+    least = affordable(8e6 * effort, 2 * first, std::max(2 * first, 1024));
+    most = affordable(4e9 * effort, 4 * least, std::max(4 * least, effort > 1 ? 65536 : 8192));
+  }
+};
+
+// What the draws need, kept until they are asked for.
+struct Integration {
+  std::shared_ptr<const Approximation> approximation;
+  OuterSample sample;
+  std::mutex mutex;
+  std::optional<JointDraws> draws;
+
+  explicit Integration(std::shared_ptr<const Approximation> fitted)
+      : approximation(std::move(fitted)), sample(*approximation) {}
+};
+
+// All but the baskets'. Returns the largest error.
+double fit_marginals(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
+  fit.marginals.clear();
+  fit.integration.error.clear();
+  Recorder at_mode(approximation, false, Random(0, 0));
+  Vector position = Vector::Zero(approximation.density.parameters().size());
+  position.head(approximation.peak.x.size()) = approximation.peak.x;
+  at_mode.record(position, nullptr);
+  double worst = 0;
+  for (size_t p = 0; p < fit.parameters.size(); ++p) {
+    const Support support = fit.parameters[p].support;
+    const Vector values = sample.values().row(Eigen::Index(p)).transpose();
+    if (fit.parameters[p].fixed || values.maxCoeff() == values.minCoeff()) {
+      fit.marginals.push_back({Marginal::Point{at_mode.values()[p]}});
+      fit.integration.error.push_back(0);
+      continue;
+    }
+    ScoreFit marginal = sample.marginal(values);
+    fit.marginals.push_back({Marginal::Continuous{support, std::move(marginal.density)}});
+    fit.integration.error.push_back(std::hypot(marginal.error, approximation.rule_error));
+    worst = std::max(worst, marginal.error);
+  }
+  return worst;
+}
+
+void add_warnings(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
+  constexpr double kWorrying = 0.1;
+  if (!approximation.peak.converged) {
+    fit.warnings.emplace_back("INLA's search for the mode did not converge; check the fit by MCMC");
+  }
+  if (sample.tempered()) {
+    fit.warnings.push_back(fmt::format(
+        "the posterior is far from INLA's approximation ({} points are worth {:.0f}); check the fit "
+        "by MCMC",
+        sample.size(), sample.effective_size()));
+  }
+  std::string doubtful;
+  for (size_t p = 0; p < fit.parameters.size(); ++p) {
+    if (fit.integration.error[p] <= kWorrying) continue;
+    doubtful += fmt::format("{}{} ({:.2f})", doubtful.empty() ? "" : ", ", fit.parameters[p].name,
+                            fit.integration.error[p]);
+  }
+  if (!doubtful.empty()) {
+    fit.warnings.push_back(fmt::format(
+        "INLA estimates its own error at over {} posterior sd for {}; use MCMC for these", kWorrying,
+        doubtful));
+  }
+}
+
+}  // namespace
+
+Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& options,
+             const Progress& progress) {
+  const Stopwatch stopwatch;
+  const int threads = resolve_threads(options.threads);
+  Fit fit = start_fit(model, options);
+  const auto integration =
+      std::make_shared<Integration>(approximate(model, options.tolerance, threads, progress));
+  const Approximation& approximation = *integration->approximation;
+  OuterSample& sample = integration->sample;
+
+  const Budget budget(approximation, options.tolerance);
+  double error = INFINITY;
+  while (sample.size() < budget.most && (error > options.tolerance || sample.tempered())) {
+    // Early rounds grow fast, as fitting a proposal costs more than cheap points do.
+    const int count = sample.size() == 0                 ? budget.first
+                      : 4 * sample.size() < budget.least ? 3 * sample.size()
+                                                         : sample.size();
+    sample.extend(count, threads, progress, sample.size() / double(sample.size() + budget.least));
+    if (sample.size() >= budget.least) error = fit_marginals(approximation, sample, fit);
+  }
+  if (model->parameter_map().basket_prior()) add_basket_marginals(approximation, sample, fit.marginals);
+
+  fit.integration.optimiser_steps = approximation.peak.steps;
+  fit.integration.subject_nodes = approximation.rule.size();
+  fit.integration.points = sample.size();
+  fit.integration.effective_points = sample.effective_size();
+  fit.integration.log_marginal_likelihood = sample.log_evidence();
+  add_warnings(approximation, sample, fit);
+  fit.draws = [integration, keep_effects = options.keep_effects]() -> const JointDraws& {
+    const std::lock_guard lock(integration->mutex);
+    if (!integration->draws) {
+      integration->draws =
+          sample_jointly(*integration->approximation, integration->sample, keep_effects);
+    }
+    return *integration->draws;
+  };
+  fit.seconds = stopwatch.seconds();
+  return fit;
+}
+
+}  // namespace tenon

@@ -1,0 +1,172 @@
+#include "inla/outer_sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/parallel.hpp"
+#include "numeric/sobol.hpp"
+#include "posterior/marginal.hpp"
+
+namespace tenon {
+namespace {
+
+double log_add(double a, double b) {
+  const double high = std::max(a, b);
+  return std::isinf(high) ? high : high + std::log1p(std::exp(std::min(a, b) - high));
+}
+
+Vector normalised(const Vector& log_weights, double power) {
+  const double top = log_weights.maxCoeff();
+  const Vector weights = log_weights.unaryExpr([&](double value) {
+    constexpr double kNegligible = -40;
+    return power * (value - top) > kNegligible ? std::exp(power * (value - top)) : 0;
+  });
+  return weights / weights.sum();
+}
+
+// The weights raised to the highest power, up to one, that leaves `least` effective points.
+Vector temper(const Vector& log_weights, double least) {
+  constexpr int kMaxSteps = 40;
+  double power = 1;
+  Vector weights = normalised(log_weights, power);
+  for (int step = 0; step < kMaxSteps && least * weights.squaredNorm() > 1; ++step) {
+    weights = normalised(log_weights, power *= 0.8);
+  }
+  return weights;
+}
+
+}  // namespace
+
+OuterSample::OuterSample(const Approximation& approximation)
+    : approximation_(approximation),
+      points_(approximation.peak.x.size(), 0),
+      gradients_(points_),
+      values_(approximation.density.parameters().parameters().size(), 0),
+      centre_(approximation.peak.x),
+      spread_(approximation.peak.covariance) {}
+
+void OuterSample::extend(int count, int threads, const Progress& progress, double done) {
+  // Where few dimensions make it affordable, some points look for tails that the proposal lacks.
+  constexpr int kMaxDefendedDimension = 24;
+  constexpr double kWider = 1.6;
+  const Proposal proposal =
+      size() == 0 ? Proposal::gaussian(centre_, approximation_.peak.covariance) : fit_proposal();
+  const int wide = size() > 0 && centre_.size() <= kMaxDefendedDimension ? count / 8 : 0;
+  evaluate(proposal, count - wide, threads, progress, done);
+  if (wide > 0) evaluate(proposal.widened(kWider), wide, threads, progress, done);
+  weigh();
+  estimate_moments();
+}
+
+void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
+                           const Progress& progress, double done) {
+  const int first = size();
+  const auto dimension = static_cast<int>(centre_.size());
+  const Vector earlier_density = proposal.log_density(points_);
+  for (int i = 0; i < first; ++i) {
+    log_mixture_[i] = log_add(log_mixture_[i], earlier_density[i] + std::log(count));
+  }
+  for (Matrix* matrix : {&points_, &gradients_, &values_}) {
+    matrix->conservativeResize(Eigen::NoChange, first + count);
+  }
+  log_posterior_.conservativeResize(first + count);
+  log_mixture_.conservativeResize(first + count);
+
+  constexpr double kWorthThreads = 1e6;
+  if (count * approximation_.cost() < kWorthThreads) threads = 1;
+  std::vector<Evaluator> evaluators(std::min(threads, count), Evaluator(approximation_, 1));
+  const ParameterMap& map = approximation_.density.parameters();
+  const Sobol sobol(dimension, rounds_.size());
+  parallel_for(count, threads, [&](int task, int thread) {
+    if (thread == 0) progress.report("integrating", done);
+    const int i = first + task;
+    Evaluator& evaluator = evaluators[thread];
+    Vector gradient(dimension);
+    sobol.point(task, span_of(gradient));
+    const Vector outer = proposal.transform(span_of(gradient));
+    const double value = evaluator.at_outer(outer, {&approximation_.rule}, gradient);
+    points_.col(i) = outer;
+    const std::span<double> values(values_.col(i).data(), values_.rows());
+    std::fill(values.begin(), values.end(), 0);
+    map.report(span_of(evaluator.point), evaluator.workspace.natural, values);
+    for (size_t p = 0; p < values.size(); ++p) {
+      values[p] = to_normal_scale(map.parameters()[p].support, values[p]);
+      if (!std::isfinite(values[p])) values[p] = std::copysign(20, values[p]);
+    }
+    const bool finite = std::isfinite(value) && gradient.allFinite();
+    log_posterior_[i] = finite ? value : -INFINITY;
+    gradients_.col(i) = finite ? gradient : Vector::Zero(dimension);
+  });
+
+  rounds_.push_back({proposal, count});
+  const Matrix fresh = points_.rightCols(count);
+  log_mixture_.tail(count).setConstant(-INFINITY);
+  for (const Round& round : rounds_) {
+    const Vector density = round.proposal.log_density(fresh).array() + std::log(round.count);
+    for (int i = 0; i < count; ++i) log_mixture_[first + i] = log_add(log_mixture_[first + i], density[i]);
+  }
+}
+
+void OuterSample::weigh() {
+  constexpr double kLeastEffective = 50;
+  log_weights_ = log_posterior_ - log_mixture_;
+  Eigen::Index top = 0;
+  if (!std::isfinite(log_weights_.maxCoeff(&top))) {
+    throw Error(Status::numerical,
+                "the posterior density is not finite around its mode; use MCMC, or stronger priors");
+  }
+  weights_ = normalised(log_weights_, 1);
+  effective_size_ = 1 / weights_.squaredNorm();
+  log_evidence_ = log_weights_[top] - std::log(weights_[top]);
+  const double least = std::min(kLeastEffective, 0.4 * size());
+  tempered_ = effective_size_ < least;
+  if (tempered_) weights_ = temper(log_weights_, least);
+  const double spanning = 2.0 * static_cast<double>(centre_.size());
+  broad_weights_ = temper(log_weights_, std::clamp(spanning, least, 0.7 * size()));
+}
+
+// The precision is the slope of the gradients on the points, and the mean is where that line
+// crosses zero. For a Gaussian both are exact, whatever the weights.
+void OuterSample::estimate_moments() {
+  constexpr double kMostGrowth = 6;
+  constexpr double kMostShrinkage = 50;
+  const auto whiten = [&] {
+    white_points_ = Matrix(spread_.inverse * Matrix(points_.colwise() - centre_)).transpose();
+    white_gradients_ = Matrix(gradients_.transpose()) * spread_.root;
+    white_mean_ = white_points_.transpose() * broad_weights_;
+    const Matrix centred = white_points_.rowwise() - white_mean_.transpose();
+    Matrix weighted = (broad_weights_.asDiagonal() * centred).transpose();
+    white_precision_ = positive_inverse(weighted * centred);
+    return weighted;
+  };
+  const Matrix weighted = whiten();
+  const Spectrum precision(-(white_precision_ * Matrix(weighted * white_gradients_)));
+  const Matrix covariance =
+      precision.with(precision.values.array().max(1 / kMostGrowth).min(kMostShrinkage).inverse());
+  Vector step = covariance * Vector(white_gradients_.transpose() * broad_weights_);
+  step /= std::max(1.0, step.cwiseAbs().maxCoeff() / 2);
+  centre_ += spread_.root * Vector(white_mean_ + step);
+  spread_ = CovarianceRoot(Matrix(spread_.root * covariance) * Matrix(spread_.root.transpose()));
+  whiten();
+}
+
+Proposal OuterSample::fit_proposal() const {
+  std::vector<GridDensity> axes;
+  for (Eigen::Index k = 0; k < centre_.size(); ++k) {
+    const std::span<const double> values(white_points_.col(k).data(), size());
+    const std::span<const double> scores(white_gradients_.col(k).data(), size());
+    axes.push_back(fit_scores({span_of(weights_), values, values, scores}).density);
+  }
+  return {centre_, spread_, axes};
+}
+
+ScoreFit OuterSample::marginal(const Vector& values) const {
+  const double mean = values.dot(broad_weights_);
+  const Vector weighted = (values.array() - mean) * broad_weights_.array();
+  const Vector slope = white_precision_ * Vector(white_points_.transpose() * weighted);
+  const Vector linear = (white_points_ * slope).array() + (mean - white_mean_.dot(slope));
+  const Vector scores = white_gradients_ * Vector(slope / slope.squaredNorm());
+  return fit_scores({span_of(weights_), span_of(values), span_of(linear), span_of(scores)});
+}
+
+}  // namespace tenon

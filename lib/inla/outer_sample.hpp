@@ -1,0 +1,73 @@
+// Quasi-random points over the outer vector, with importance weights.
+//
+// Points come in rounds, each from a proposal fitted to the earlier ones, and are weighted against
+// the mixture of all the proposals (Cornuet et al. 2012), so none is wasted.
+#pragma once
+
+#include <vector>
+
+#include "inla/proposal.hpp"
+#include "inla/score_fit.hpp"
+#include "laplace/approximation.hpp"
+
+namespace tenon {
+
+class OuterSample {
+ public:
+  // The approximation must outlive it.
+  explicit OuterSample(const Approximation& approximation);
+
+  // Evaluates `count` more points, a power of two.
+  void extend(int count, int threads, const Progress& progress, double done);
+
+  int size() const { return static_cast<int>(log_posterior_.size()); }
+  // One column per point.
+  const Matrix& points() const { return points_; }
+  // Each point's parameters, on their nearly normal scales.
+  const Matrix& values() const { return values_; }
+  // They sum to one. Where too few points would carry them, they are tempered.
+  const Vector& weights() const { return weights_; }
+  bool tempered() const { return tempered_; }
+  double effective_size() const { return effective_size_; }  // before tempering
+  double log_evidence() const { return log_evidence_; }
+
+  // The marginal of a smooth function, given by its value at each point.
+  ScoreFit marginal(const Vector& values) const;
+
+ private:
+  void evaluate(const Proposal& proposal, int count, int threads, const Progress& progress,
+                double done);
+  void weigh();
+  void estimate_moments();
+  Proposal fit_proposal() const;
+
+  const Approximation& approximation_;
+  struct Round {
+    Proposal proposal;
+    int count;
+  };
+  std::vector<Round> rounds_;
+  Matrix points_;
+  Matrix gradients_;
+  Matrix values_;
+  Vector log_posterior_;
+  Vector log_mixture_;  // of the proposals, each times its count
+
+  Vector log_weights_;
+  Vector weights_;
+  bool tempered_ = false;
+  double effective_size_ = 0;
+  double log_evidence_ = 0;
+
+  Vector centre_;
+  CovarianceRoot spread_;
+  // Points and gradients in the coordinates that whiten the posterior, one row per point.
+  Matrix white_points_;
+  Matrix white_gradients_;
+  // Weights under which the points span every direction, and the regression on them.
+  Vector broad_weights_;
+  Vector white_mean_;
+  Matrix white_precision_;
+};
+
+}  // namespace tenon

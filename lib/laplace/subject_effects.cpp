@@ -1,0 +1,115 @@
+#include "laplace/subject_effects.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace tenon {
+namespace {
+
+int random_rule_size(int dimension, int resolution) {
+  if (dimension <= 1) return std::max(12, resolution);
+  return static_cast<int>(std::bit_ceil(unsigned(std::clamp(resolution, 16 * dimension, 512))));
+}
+
+}  // namespace
+
+SubjectEffects::SubjectEffects(const NestedDensity& density, int resolution)
+    : density_(density),
+      blocks_(density.blocks()),
+      baskets_(density.parameters().basket_prior().has_value()),
+      rule_size_(random_rule_size(blocks_.active, resolution)),
+      workspace_(density.make_workspace(1)),
+      gradient_(density.parameters().size()),
+      z_gradient_(size_t(blocks_.count()) * blocks_.active),
+      shares_(blocks_.count()),
+      maps_(size_t(blocks_.count()) * blocks_.effects * (blocks_.effects + 1)) {
+  const auto last = std::max_element(blocks_.subjects.begin(), blocks_.subjects.end());
+  const size_t subjects = last == blocks_.subjects.end() ? 0 : *last + 1;
+  effects_.resize(subjects * blocks_.effects);
+  exchangeable_.resize(baskets_ ? subjects : 0);
+}
+
+void SubjectEffects::evaluate(std::span<const double> point, Nodes nodes) {
+  nodes.subject_values = shares_.data();
+  nodes.maps = maps_.data();
+  density_.evaluate(point, nodes, gradient_, workspace_);
+}
+
+void SubjectEffects::weigh_nodes(std::span<const double> point, uint64_t seed) {
+  if (blocks_.active > 0) rule_ = random_rule(blocks_.active, rule_size_, seed);
+  node_values_.resize(size_t(blocks_.count()) * rule_.size());
+  evaluate(point, {.rule = &rule_, .node_values = node_values_.data()});
+}
+
+void SubjectEffects::node_weights(int block, int lane, std::span<double> weights) const {
+  double total = 0;
+  for (int node = 0; node < rule_.size(); ++node) {
+    const double value = node_values_[size_t(block) * rule_.size() + node][lane];
+    total += weights[node] = std::isfinite(value) ? std::exp(value) : 0;
+  }
+  for (double& weight : weights) weight /= total;
+}
+
+double SubjectEffects::node_effect(int block, int lane, int node) const {
+  return maps_[2 * size_t(block)][lane] + maps_[2 * size_t(block) + 1][lane] * rule_.nodes[node][lane];
+}
+
+template <class FillActive>
+void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
+  const int q = blocks_.effects;
+  const int first = q - blocks_.active;
+  std::vector<double> z(q);
+  for (int block = 0; q > 0 && block < blocks_.count(); ++block) {
+    const Pack* mean = &maps_[size_t(block) * q * (q + 1)];
+    const Pack* w = mean + q;
+    for (int place = 0; place < (baskets_ ? kBasketsPerBlock : kLanes); ++place) {
+      const int32_t subject = blocks_.subjects[size_t(block) * kLanes + place];
+      if (subject < 0) continue;
+      int lane = place;
+      if (baskets_) {
+        exchangeable_[subject] = share(block, place);
+        if (random.uniform() > exchangeable_[subject]) lane += kBasketsPerBlock;
+      }
+      for (int i = 0; i < first; ++i) z[i] = random.normal();
+      fill_active(block, place, lane, z.data() + first);
+      for (int j = 0; j < q; ++j) {
+        double effect = mean[j][lane];
+        for (int i = j; i < q; ++i) effect += w[i * q + j][lane] * z[i];
+        effects_[size_t(subject) * q + blocks_.effect_order[j]] = effect;
+      }
+    }
+  }
+}
+
+void SubjectEffects::draw(std::span<const double> point, Random& random) {
+  weigh_nodes(point, random.bits());
+  std::vector<double> weights(rule_.size());
+  const int r = blocks_.active;
+  map_subjects(random, [&](int block, int, int lane, double* z) {
+    if (r == 0) return;
+    node_weights(block, lane, weights);
+    int node = 0;
+    double left = random.uniform();
+    while (node + 1 < rule_.size() && (left -= weights[node]) > 0) ++node;
+    for (int i = 0; i < r; ++i) z[i] = rule_.nodes[size_t(node) * r + i][lane];
+  });
+}
+
+void SubjectEffects::complete(std::span<const double> point, const Pack* z, Random& random) {
+  evaluate(point, {.z = z, .z_gradient = z_gradient_.data()});
+  const int r = blocks_.active;
+  map_subjects(random, [&](int block, int place, int, double* active) {
+    for (int i = 0; i < r; ++i) active[i] = z[size_t(block) * r + i][place];
+  });
+}
+
+void SubjectEffects::report_baskets(std::span<double> values) const {
+  for (size_t j = 0; j < exchangeable_.size(); ++j) {
+    const BasketPrior::Basket& basket = density_.parameters().basket_prior()->baskets[j];
+    values[basket.effect_parameter] = effects_[j];
+    values[basket.indicator_parameter] = exchangeable_[j];
+  }
+}
+
+}  // namespace tenon

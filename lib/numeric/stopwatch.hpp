@@ -1,0 +1,17 @@
+// Elapsed time, for reports and for pacing progress. No result depends on it.
+#pragma once
+
+#include <chrono>
+
+namespace tenon {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace tenon
