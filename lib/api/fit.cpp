@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include "api/guard.hpp"
 #include "api/handles.hpp"
 #include "inla/inla.hpp"
 #include "mcmc/mcmc.hpp"
+#include "numeric/stopwatch.hpp"
 #include "model/model.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/catalogue.hpp"
@@ -36,10 +36,10 @@ std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model, tenon_
   const bool by_mcmc = options.fit.method == Method::mcmc;
   if (by_mcmc || options.fit.keep_effects) require_room_for_draws(*model, options.fit);
 
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   auto fit =
       std::make_shared<Fit>((by_mcmc ? fit_mcmc : fit_inla)(model, options.fit, options.progress));
-  fit->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  fit->seconds = stopwatch.seconds();
   return fit;
 }
 

@@ -12,7 +12,6 @@
 #include "laplace/recorder.hpp"
 #include "model/model.hpp"
 #include "numeric/parallel.hpp"
-#include "numeric/stopwatch.hpp"
 
 namespace tenon {
 namespace {
@@ -78,10 +77,11 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
     fit.warnings.emplace_back("INLA's search for the mode did not converge; check the fit by MCMC");
   }
   if (sample.tempered()) {
-    fit.warnings.push_back(fmt::format(
-        "the posterior is far from INLA's approximation ({} points are worth {:.0f}); check the fit "
-        "by MCMC",
-        sample.size(), sample.effective_size()));
+    fit.warnings.push_back(
+        fmt::format("the posterior is far from INLA's approximation ({} points are worth {:.0f}); "
+                    "check the fit "
+                    "by MCMC",
+                    sample.size(), sample.effective_size()));
   }
   std::string doubtful;
   for (size_t p = 0; p < fit.parameters.size(); ++p) {
@@ -91,8 +91,8 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
   }
   if (!doubtful.empty()) {
     fit.warnings.push_back(fmt::format(
-        "INLA estimates its own error at over {} posterior sd for {}; use MCMC for these", kWorrying,
-        doubtful));
+        "INLA estimates its own error at over {} posterior sd for {}; use MCMC for these",
+        kWorrying, doubtful));
   }
 }
 
@@ -100,7 +100,6 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
 
 Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& options,
              const Progress& progress) {
-  const Stopwatch stopwatch;
   const int threads = resolve_threads(options.threads);
   Fit fit = start_fit(model, options);
   const auto integration =
@@ -118,7 +117,8 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
     sample.extend(count, threads, progress, sample.size() / double(sample.size() + budget.least));
     if (sample.size() >= budget.least) error = fit_marginals(approximation, sample, fit);
   }
-  if (model->parameter_map().basket_prior()) add_basket_marginals(approximation, sample, fit.marginals);
+  if (model->parameter_map().basket_prior())
+    add_basket_marginals(approximation, sample, fit.marginals);
 
   fit.integration.optimiser_steps = approximation.peak.steps;
   fit.integration.subject_nodes = approximation.rule.size();
@@ -134,7 +134,6 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
     }
     return *integration->draws;
   };
-  fit.seconds = stopwatch.seconds();
   return fit;
 }
 

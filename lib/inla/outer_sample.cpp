@@ -103,7 +103,8 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
   log_mixture_.tail(count).setConstant(-INFINITY);
   for (const Round& round : rounds_) {
     const Vector density = round.proposal.log_density(fresh).array() + std::log(round.count);
-    for (int i = 0; i < count; ++i) log_mixture_[first + i] = log_add(log_mixture_[first + i], density[i]);
+    for (int i = 0; i < count; ++i)
+      log_mixture_[first + i] = log_add(log_mixture_[first + i], density[i]);
   }
 }
 
@@ -112,8 +113,9 @@ void OuterSample::weigh() {
   log_weights_ = log_posterior_ - log_mixture_;
   Eigen::Index top = 0;
   if (!std::isfinite(log_weights_.maxCoeff(&top))) {
-    throw Error(Status::numerical,
-                "the posterior density is not finite around its mode; use MCMC, or stronger priors");
+    throw Error(
+        Status::numerical,
+        "the posterior density is not finite around its mode; use MCMC, or stronger priors");
   }
   weights_ = normalised(log_weights_, 1);
   effective_size_ = 1 / weights_.squaredNorm();

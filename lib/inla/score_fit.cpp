@@ -59,7 +59,8 @@ std::vector<double> place_knots(const ScoredValues& points, double sd) {
 
 class Regression {
  public:
-  Regression(const ScoredValues& points, double sd) : points_(points), line_{place_knots(points, sd), {}} {
+  Regression(const ScoredValues& points, double sd)
+      : points_(points), line_{place_knots(points, sd), {}} {
     const auto size = static_cast<Eigen::Index>(line_.knots.size());
     gram_ = Matrix::Zero(size, size);
     moments_ = Vector::Zero(size);

@@ -71,7 +71,8 @@ class Search {
     const bool gaussian = fit_.density.blocks().steps.empty();
     for (int step = 0; step < kMaxSteps; ++step) {
       report();
-      const double distance = fit_.map.anchor(fit_.density, fit_.rule, point_, evaluator_.workspace);
+      const double distance =
+          fit_.map.anchor(fit_.density, fit_.rule, point_, evaluator_.workspace);
       if (gaussian || !(distance > 0.25)) return;
       const Vector direction = point_at(point_.head(parameters_.free_count())) - point_;
       const double start = log_density(point_);
@@ -86,19 +87,18 @@ class Search {
   // Over x alone, with the shared effects at their conditional modes.
   void climb_free() {
     constexpr int kMaxRounds = 30;
-    const Objective objective{
-        [&](const Vector& x, Vector& gradient) {
-          report();
-          evaluator_.position.setZero();
-          evaluator_.position.head(x.size()) = x;
-          const double value = evaluator_.at_position(nodes());
-          gradient = evaluator_.gradient.head(x.size());
-          return value;
-        },
-        [&](const Vector& x) {
-          fit_sites(point_at(x));
-          return fit_.density.blocks().active > 0;
-        }};
+    const Objective objective{[&](const Vector& x, Vector& gradient) {
+                                report();
+                                evaluator_.position.setZero();
+                                evaluator_.position.head(x.size()) = x;
+                                const double value = evaluator_.at_position(nodes());
+                                gradient = evaluator_.gradient.head(x.size());
+                                return value;
+                              },
+                              [&](const Vector& x) {
+                                fit_sites(point_at(x));
+                                return fit_.density.blocks().active > 0;
+                              }};
     for (int round = 0; round < kMaxRounds; ++round) {
       settle_shared();
       const Vector before = free_.x;
@@ -119,7 +119,8 @@ class Search {
     for (const int k : parameters_.subject_covariance().coordinates()) {
       wider[k] = 1 / std::sqrt(free_.covariance(k, k));
     }
-    if (!wider.isZero()) wider = free_.covariance * wider / std::sqrt(wider.dot(free_.covariance * wider));
+    if (!wider.isZero())
+      wider = free_.covariance * wider / std::sqrt(wider.dot(free_.covariance * wider));
     std::map<int, std::array<Vector, 2>> known;
     const auto gradients = [&](int level, const SubjectRule& rule) -> const std::array<Vector, 2>& {
       const auto [place, is_new] = known.try_emplace(level);
@@ -145,7 +146,8 @@ class Search {
       }
       double squares = 0;
       for (int side = 0; side < 2; ++side) {
-        const Vector change = gradients(finer_level, *finer)[side] - gradients(level_, fit_.rule)[side];
+        const Vector change =
+            gradients(finer_level, *finer)[side] - gradients(level_, fit_.rule)[side];
         squares += 0.5 * change.dot(free_.covariance * change);
       }
       fit_.rule_error = std::sqrt(squares);
@@ -202,7 +204,8 @@ class Search {
     };
     const Vector& centre = fit_.peak.x;
     for (int k = 0; k < centre.size(); ++k) {
-      if (!blocks.steps.empty() || noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre)) {
+      if (!blocks.steps.empty() ||
+          noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre)) {
         found.insert(k);
       }
     }
@@ -220,7 +223,8 @@ class Search {
     }
     fit_sites(evaluator_.point);
     fit_.map.field().update(fit_.density, span_of(evaluator_.point), evaluator_.workspace);
-    return -0.5 * fit_.map.field().factor().log_determinant() - evaluator_.map_workspace.field_log_jacobian;
+    return -0.5 * fit_.map.field().factor().log_determinant() -
+           evaluator_.map_workspace.field_log_jacobian;
   }
 
   void measure_correction(bool with_curvature) {

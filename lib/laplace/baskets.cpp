@@ -45,8 +45,10 @@ struct LanePriors {
       int high = first;
       int low = first + kBasketsPerBlock;
       const auto log_of = [&](int lane) { return log_density[lane] + constant[lane]; };
-      if (weight[high] == 0 || (weight[low] > 0 && log_of(low) > log_of(high))) std::swap(high, low);
-      const double lesser = weight[low] > 0 ? weight[low] * std::exp(log_of(low) - log_of(high)) : 0;
+      if (weight[high] == 0 || (weight[low] > 0 && log_of(low) > log_of(high)))
+        std::swap(high, low);
+      const double lesser =
+          weight[low] > 0 ? weight[low] * std::exp(log_of(low) - log_of(high)) : 0;
       const double total = weight[high] + lesser;
       share[high] = weight[high] / total;
       share[low] = lesser / total;
@@ -102,7 +104,8 @@ double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes
       gradient[lane] = share[lane] * gradient[lane] + share[own] * gradient[own];
       gradient[own] = 0;
     }
-    for (int k = SumsLayout::coefficients; k < layout.size; ++k) add_shares(share, sums[k], totals[k]);
+    for (int k = SumsLayout::coefficients; k < layout.size; ++k)
+      add_shares(share, sums[k], totals[k]);
   }
   return value;
 }

@@ -160,7 +160,8 @@ void BlockWriter::write_gaussian(int number, const GroupedGaussian& grouped,
       Pack& sum = packs_.emplace_back();
       const int end = std::min(a.first + a.rows, b.first + b.rows);
       for (int slot = std::max(a.first, b.first); slot < end; ++slot) {
-        for (int lane = 0; lane < kLanes; ++lane) sum[lane] += at(a, slot)[lane] * at(b, slot)[lane];
+        for (int lane = 0; lane < kLanes; ++lane)
+          sum[lane] += at(a, slot)[lane] * at(b, slot)[lane];
       }
     }
   }
@@ -265,11 +266,14 @@ void BlockWriter::write_steps(Placed& placed) {
   for (size_t c = 0; c < columns.size(); ++c) {
     std::vector<Instruction>& steps = placed.grouped->moving[c] ? moving_ : still_;
     if (const auto* function = std::get_if<Sheet::Function>(&columns[c])) {
-      placed.columns[c] = new_output(rows, function->function->variables);
-      Instruction step{function->function, rows, false, placed.columns[c], {}, {}};
+      Instruction step{function->function, 1, false, {}, {}, {}};
       for (size_t k = 0; k < function->inputs.size(); ++k) {
         step.inputs[k] = placed.columns[function->inputs[k]];
+        if (step.inputs[k].stride != 0) step.rows = rows;
       }
+      step.output = new_output(step.rows, function->function->variables);
+      if (step.rows == 1) step.output.stride = 0;
+      placed.columns[c] = step.output;
       steps.push_back(step);
     } else if (const auto* total = std::get_if<Sheet::Total>(&columns[c])) {
       placed.columns[c] = new_output(rows, 0);

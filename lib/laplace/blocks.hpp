@@ -62,7 +62,9 @@ struct Slice {
   uint32_t end = 0;
 
   bool empty() const { return begin == end; }
-  std::span<const T> of(const std::vector<T>& all) const { return {all.data() + begin, end - begin}; }
+  std::span<const T> of(const std::vector<T>& all) const {
+    return {all.data() + begin, end - begin};
+  }
 };
 
 // One Gaussian sheet's rows. Their slots hold the fixed part of the mean minus the response.

@@ -65,7 +65,8 @@ double Evaluator::maximise_field(const Nodes& nodes) {
     if (value > start && std::abs(left) < 0.25) continue;
     double length = std::isfinite(left) ? std::clamp(1 / std::max(1 - left, 0.25), 0.1, 4.0) : 0.1;
     z += (length - 1) * direction;
-    for (value = at_position(nodes); !(value > start) && length > 1e-6; value = at_position(nodes)) {
+    for (value = at_position(nodes); !(value > start) && length > 1e-6;
+         value = at_position(nodes)) {
       length *= 0.5;
       z -= length * direction;
     }

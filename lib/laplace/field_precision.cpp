@@ -43,7 +43,8 @@ void FieldPrecision::update(const NestedDensity& density, std::span<const double
   const BlockInputs inputs = density.inputs(point, workspace);
   for (int block = 0; block < density.blocks().count(); ++block) {
     add_rows(density, inputs, block, workspace.scratch.data());
-    if (density.blocks().effects > 0) add_subjects(density, inputs, block, workspace.scratch.data());
+    if (density.blocks().effects > 0)
+      add_subjects(density, inputs, block, workspace.scratch.data());
   }
   assemble(density.blocks().effects, workspace.threads);
 
@@ -132,7 +133,8 @@ void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInput
       for (int row = 0; row < run.rows; ++row) {
         const double weight = weight_of(blocks, run, row, lane);
         if (weight == 0) continue;
-        touches.push_back({field_index_[effect_of(blocks, run, row, lane)], run.first + row, weight});
+        touches.push_back(
+            {field_index_[effect_of(blocks, run, row, lane)], run.first + row, weight});
       }
     }
     std::sort(touches.begin(), touches.end(), [](const Touch& a, const Touch& b) {
@@ -144,7 +146,8 @@ void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInput
         coupling_.resize(coupling_.size() + q);
       }
       double* row = &coupling_[coupling_.size() - q];
-      for (int k = 0; k < q; ++k) row[k] += touches[t].weight * probe_[touches[t].slot * q + k][lane];
+      for (int k = 0; k < q; ++k)
+        row[k] += touches[t].weight * probe_[touches[t].slot * q + k][lane];
     }
     subject_start_.push_back(static_cast<int>(touched_.size()));
   }

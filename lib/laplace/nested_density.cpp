@@ -133,7 +133,8 @@ double NestedDensity::sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
       const Pack part = workspace.sums[chunk * size + k];
       for (int lane = 0; lane < kLanes; ++lane) workspace.sums[k][lane] += part[lane];
     }
-    for (size_t k = 0; k < shared; ++k) shared_gradient[k] += workspace.shared_sums[chunk * shared + k];
+    for (size_t k = 0; k < shared; ++k)
+      shared_gradient[k] += workspace.shared_sums[chunk * shared + k];
   }
   // Padding counts as subjects without data, whose density integrates to one.
   workspace.adjoint.log_det_precision = 0.5 * kLanes * blocks_.count();

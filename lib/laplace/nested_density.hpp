@@ -49,8 +49,8 @@ class NestedDensity {
   BlockInputs inputs(std::span<const double> point, const Workspace& workspace) const;
 
  private:
-  double sum_blocks(const BlockInputs& inputs, const Nodes& nodes, std::span<double> shared_gradient,
-                    Workspace& workspace) const;
+  double sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
+                    std::span<double> shared_gradient, Workspace& workspace) const;
   double add_gaussian_sheets(Workspace& workspace) const;
   int threads_for(int nodes, const Workspace& workspace) const;
 

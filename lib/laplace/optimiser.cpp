@@ -12,8 +12,9 @@ bool search_line(const Objective& objective, const Vector& direction, Vector& x,
   constexpr int kMaxTrials = 25;
   constexpr double kMaxMove = 2;  // coordinates are logarithms, or scaled like them
   const double slope = gradient.dot(direction);
-  double length = std::min(1.0, kMaxMove / direction.cwiseAbs().cwiseQuotient(
-                                               (0.25 * x.cwiseAbs()).cwiseMax(1)).maxCoeff());
+  double length = std::min(
+      1.0,
+      kMaxMove / direction.cwiseAbs().cwiseQuotient((0.25 * x.cwiseAbs()).cwiseMax(1)).maxCoeff());
   Vector trial_gradient(x.size());
   for (int trial = 0; trial < kMaxTrials; ++trial) {
     const Vector moved = x + length * direction;
@@ -47,8 +48,9 @@ void measure_curvature(const Objective& objective, const Vector& gradient, Peak&
   constexpr double kStep = 1e-3;  // in standard deviations
   constexpr double kMaxVariance = 1e8;
   const Eigen::Index size = peak.x.size();
-  const Matrix axes = peak.covariance.size() == 0 ? Matrix(kFirstSpread * Matrix::Identity(size, size))
-                                                  : CovarianceRoot(peak.covariance).root;
+  const Matrix axes = peak.covariance.size() == 0
+                          ? Matrix(kFirstSpread * Matrix::Identity(size, size))
+                          : CovarianceRoot(peak.covariance).root;
   Matrix falls(size, size);
   Vector moved_gradient(size);
   for (Eigen::Index k = 0; k < size; ++k) {

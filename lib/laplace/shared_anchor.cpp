@@ -26,7 +26,8 @@ Matrix without_negative_part(const Matrix& matrix) {
 
 // Removes the effects whose rows are `rows` from the system's first `earlier` rows, given the
 // solution for them. Returns the squared length of their Newton step.
-double eliminate(const Matrix& rows, const Matrix& solution, int free, int earlier, Matrix& system) {
+double eliminate(const Matrix& rows, const Matrix& solution, int free, int earlier,
+                 Matrix& system) {
   const Matrix coupling = rows.middleCols(free, earlier).transpose();
   system.topRows(earlier) -= Matrix(coupling * solution);
   return rows.col(rows.cols() - 1).dot(solution.col(rows.cols() - 1));
@@ -42,7 +43,8 @@ void SharedMap::Factor::freeze(const Vector& point, const Matrix& level_precisio
   roots.resize(size, count);
   for (int level = 0; level < shared->levels; ++level) {
     const int first_effect = level * size;
-    Matrix precision = without_negative_part(level_precisions.middleCols(first_effect, size) - prior);
+    Matrix precision =
+        without_negative_part(level_precisions.middleCols(first_effect, size) - prior);
     for (int k = 0; k < size * size; ++k) {
       curvature[level / kLanes * size * size + k][level % kLanes] = precision(k);
     }

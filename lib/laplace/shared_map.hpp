@@ -77,7 +77,8 @@ class SharedMap {
 
     // Takes each level's precision, side by side, and the factor's conditional mean at the anchor
     // with its derivatives.
-    void freeze(const Vector& point, const Matrix& level_precisions, Vector mean, Matrix derivatives);
+    void freeze(const Vector& point, const Matrix& level_precisions, Vector mean,
+                Matrix derivatives);
   };
 
   static LevelMap level_map(const Factor& factor, Workspace::Factor& workspace);

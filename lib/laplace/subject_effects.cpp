@@ -27,7 +27,6 @@ SubjectEffects::SubjectEffects(const NestedDensity& density, int resolution)
   const auto last = std::max_element(blocks_.subjects.begin(), blocks_.subjects.end());
   const size_t subjects = last == blocks_.subjects.end() ? 0 : *last + 1;
   effects_.resize(subjects * blocks_.effects);
-  exchangeable_.resize(baskets_ ? subjects : 0);
 }
 
 void SubjectEffects::evaluate(std::span<const double> point, Nodes nodes) {
@@ -52,7 +51,8 @@ void SubjectEffects::node_weights(int block, int lane, std::span<double> weights
 }
 
 double SubjectEffects::node_effect(int block, int lane, int node) const {
-  return maps_[2 * size_t(block)][lane] + maps_[2 * size_t(block) + 1][lane] * rule_.nodes[node][lane];
+  return maps_[2 * size_t(block)][lane] +
+         maps_[2 * size_t(block) + 1][lane] * rule_.nodes[node][lane];
 }
 
 template <class FillActive>
@@ -66,11 +66,8 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
     for (int place = 0; place < (baskets_ ? kBasketsPerBlock : kLanes); ++place) {
       const int32_t subject = blocks_.subjects[size_t(block) * kLanes + place];
       if (subject < 0) continue;
-      int lane = place;
-      if (baskets_) {
-        exchangeable_[subject] = share(block, place);
-        if (random.uniform() > exchangeable_[subject]) lane += kBasketsPerBlock;
-      }
+      const bool on_its_own = baskets_ && random.uniform() > share(block, place);
+      const int lane = on_its_own ? place + kBasketsPerBlock : place;
       for (int i = 0; i < first; ++i) z[i] = random.normal();
       fill_active(block, place, lane, z.data() + first);
       for (int j = 0; j < q; ++j) {
@@ -105,10 +102,19 @@ void SubjectEffects::complete(std::span<const double> point, const Pack* z, Rand
 }
 
 void SubjectEffects::report_baskets(std::span<double> values) const {
-  for (size_t j = 0; j < exchangeable_.size(); ++j) {
-    const BasketPrior::Basket& basket = density_.parameters().basket_prior()->baskets[j];
+  if (!baskets_) return;
+  const BasketPrior& prior = *density_.parameters().basket_prior();
+  const double mean = workspace_.natural.coefficients[prior.mean];
+  const double sd = 1 / std::sqrt(workspace_.natural.precision[0]);
+  for (size_t j = 0; j < prior.baskets.size(); ++j) {
+    const BasketPrior::Basket& basket = prior.baskets[j];
+    const double shared = (effects_[j] - mean) / sd;
+    const double own = (effects_[j] - basket.own_mean) / basket.own_sd;
+    const double log_odds = std::log(basket.exchangeable * basket.own_sd) -
+                            std::log((1 - basket.exchangeable) * sd) +
+                            0.5 * (own * own - shared * shared);
     values[basket.effect_parameter] = effects_[j];
-    values[basket.indicator_parameter] = exchangeable_[j];
+    values[basket.indicator_parameter] = 1 / (1 + std::exp(-log_odds));
   }
 }
 

@@ -22,7 +22,7 @@ class SubjectEffects {
 
   // Effect k of subject i is at i * effects + k.
   std::span<const double> effects() const { return effects_; }
-  // Writes the baskets' effects and conditional probabilities among a fit's parameters.
+  // Writes the baskets' effects, and their probabilities of being exchangeable given them.
   void report_baskets(std::span<double> values) const;
 
   // The weighted nodes behind a draw, without drawing. The rest describes one lane of them.
@@ -49,7 +49,6 @@ class SubjectEffects {
   std::vector<Pack> node_values_;
   std::vector<Pack> maps_;
   std::vector<double> effects_;
-  std::vector<double> exchangeable_;
 };
 
 }  // namespace tenon

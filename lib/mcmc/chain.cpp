@@ -97,7 +97,6 @@ Transition Chain::step() {
   const Transition transition =
       nuts_transition(system_, location_, step_size(), settings_.max_depth, random_);
   publish_position();
-  if (system_.target().update_discrete(position_, random_)) location_ = system_.locate(whitened());
   return transition;
 }
 

@@ -15,7 +15,7 @@ struct ChainSettings {
   int max_depth = 10;          // from 1 to kMaxTreeDepth
 };
 
-// With the target's discrete unknowns, all that a chain's future after warm-up depends on.
+// All that a chain's future after warm-up depends on.
 struct ChainState {
   std::vector<Pack> whitened;  // the position, before the metric multiplies it
   Metric metric;

@@ -8,6 +8,7 @@
 #include "mcmc/array_pool.hpp"
 #include "mcmc/metric.hpp"
 #include "mcmc/target.hpp"
+#include "numeric/random.hpp"
 
 namespace tenon {
 

@@ -57,7 +57,8 @@ class ChainRun {
     record_.divergent.push_back(transition.divergent);
     record_.energy.push_back(transition.energy);
     record_.accept.push_back(transition.accept);
-    recorder_.record(target_.shared_position(chain_.position()), target_.subject_z(chain_.position()));
+    recorder_.record(target_.shared_position(chain_.position()),
+                     target_.subject_z(chain_.position()));
     const size_t draw = size_t(number_) * options_.draws + (iteration_ - options_.warmup);
     draws.values.set(draw, recorder_.values());
     draws.points.set(draw, recorder_.point());
@@ -78,7 +79,6 @@ class ChainRun {
 Fit fit_mcmc(const std::shared_ptr<const Model>& model, const FitOptions& options,
              const Progress& progress) {
   constexpr double kInstalment = 0.04;  // seconds between chances to cancel
-  const Stopwatch stopwatch;
   const int threads = resolve_threads(options.threads);
   Fit fit = start_fit(model, options);
   const auto approximation = approximate(model, kLaplaceTolerance, threads, progress);
@@ -107,7 +107,6 @@ Fit fit_mcmc(const std::shared_ptr<const Model>& model, const FitOptions& option
 
   for (ChainRun& run : runs) fit.chains.push_back(run.take_record());
   fit.draws = [draws]() -> const JointDraws& { return *draws; };
-  fit.seconds = stopwatch.seconds();
   return fit;
 }
 

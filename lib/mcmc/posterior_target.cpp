@@ -42,8 +42,8 @@ const Vector& PosteriorTarget::shared_position(std::span<const Pack> position) {
 
 double PosteriorTarget::evaluate(std::span<const Pack> position, std::span<Pack> gradient) {
   shared_position(position);
-  const double value =
-      evaluator_.at_position({.z = subject_z(position), .z_gradient = gradient.data() + subjects_at_});
+  const double value = evaluator_.at_position(
+      {.z = subject_z(position), .z_gradient = gradient.data() + subjects_at_});
   std::fill_n(gradient.begin(), subjects_at_, Pack{});
   double* white = numbers(gradient.data());
   for (int k = 0; k < outer_; ++k) white[k] = root_.col(k).dot(evaluator_.gradient.head(outer_));

@@ -6,6 +6,7 @@
 
 #include "laplace/approximation.hpp"
 #include "mcmc/target.hpp"
+#include "numeric/random.hpp"
 
 namespace tenon {
 
@@ -23,7 +24,9 @@ class PosteriorTarget final : public Target {
 
   // The SharedMap's position, valid until the next call, and the subjects' z.
   const Vector& shared_position(std::span<const Pack> position);
-  const Pack* subject_z(std::span<const Pack> position) const { return position.data() + subjects_at_; }
+  const Pack* subject_z(std::span<const Pack> position) const {
+    return position.data() + subjects_at_;
+  }
 
  private:
   const Approximation& approximation_;

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "numeric/pack.hpp"
-#include "numeric/random.hpp"
 
 namespace tenon {
 
@@ -21,9 +20,6 @@ class Target {
   virtual std::span<const Pack> mask() const = 0;
   // The log density and its gradient. A result that is not finite is a divergence.
   virtual double evaluate(std::span<const Pack> position, std::span<Pack> gradient) = 0;
-  // Called after each transition, to update discrete unknowns that the target keeps. Returns
-  // whether the density of the position has changed.
-  virtual bool update_discrete(std::span<const Pack> position, Random& random) = 0;
 };
 
 }  // namespace tenon

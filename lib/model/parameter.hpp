@@ -16,8 +16,6 @@ struct Parameter {
   std::string name;
   Support support = Support::real;
   bool fixed = false;  // by a fixed() prior
-  // Whether, on its nearly normal scale, it is an affine function of the point.
-  bool affine = true;
   // The same on the variance scale, as "sigma2[y]" or "cov[id,A,B]"; or empty. It is this
   // parameter squared or, for a correlation, times the two parameters listed.
   std::string twin{};

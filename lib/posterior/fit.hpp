@@ -63,4 +63,7 @@ struct Fit {
   double seconds = 0;
 };
 
+// With no results yet.
+Fit start_fit(const std::shared_ptr<const Model>& model, const FitOptions& options);
+
 }  // namespace tenon

@@ -229,7 +229,8 @@ void add_block_density(const BlockInputs& inputs, const Pack* sites, const Nodes
 
 size_t kernel_scratch(const Blocks& blocks) {
   const size_t q = blocks.effects;
-  return blocks.max_slots + 2 * (blocks.max_adjoint_slots + blocks.coefficients) + 8 * q * q + 16 * q;
+  return blocks.max_slots + 2 * (blocks.max_adjoint_slots + blocks.coefficients) + 8 * q * q +
+         16 * q;
 }
 
 }  // namespace tenon

@@ -179,7 +179,8 @@ class SiteFitter {
       for (int i = 0; i < r_; ++i) row[i] = (1 / kDifference) * (score_[i] - subject_.score[i]);
       lower_times(r_, w, q_, row, row);
     }
-    for (int k = 0; k < slope_count(); ++k) lower_times(r_, l, q_, slopes + k * r_, slopes + k * r_);
+    for (int k = 0; k < slope_count(); ++k)
+      lower_times(r_, l, q_, slopes + k * r_, slopes + k * r_);
     make_positive();
     unwhiten_curvature(l);
     for (int i = 0; i < r_; ++i) {
@@ -201,8 +202,9 @@ class SiteFitter {
     const std::vector<int>& coefficients = program_.blocks.site_coefficients;
     const int count = static_cast<int>(coefficients.size());
     for (int k = 0; k < slope_count(); ++k) {
-      const Lanes gradient = k < count ? coefficient_gradient_[coefficients[k]]
-                                       : program_.adjoints[program_.block.gaussian_slots + k - count];
+      const Lanes gradient = k < count
+                                 ? coefficient_gradient_[coefficients[k]]
+                                 : program_.adjoints[program_.block.gaussian_slots + k - count];
       Lanes* slope = site_ + layout_.by_coefficient + k * r_;
       for (int j = begin; j < end; ++j) slope[j] = plus(slope[j], all(factor), gradient);
     }
@@ -330,7 +332,8 @@ void probe_response(const BlockInputs& inputs, const Pack* sites, int block, con
   // Central differences, with a step that is small in each lane's own terms.
   Lanes size = all(1e-100);
   for (int row = 0; row < run.rows; ++row) {
-    const Lanes value = abs(lanes(program.blocks.data.data())[run.values.offset + row * run.values.stride]);
+    const Lanes value =
+        abs(lanes(program.blocks.data.data())[run.values.offset + row * run.values.stride]);
     size = if_less(size, value, value, size);
   }
   const Lanes step = kDifference / size;

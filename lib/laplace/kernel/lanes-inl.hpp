@@ -27,15 +27,21 @@ HWY_INLINE Pack* packs(Lanes* values) { return reinterpret_cast<Pack*>(values); 
 
 // The body of a function whose result's part i is the expression.
 #undef TENON_EACH_PART
-#define TENON_EACH_PART(expression)                                                      \
-  Lanes result;                                                                          \
+#define TENON_EACH_PART(expression)                                                       \
+  Lanes result;                                                                           \
   _Pragma("GCC unroll 2") for (int i = 0; i < kParts; ++i) result.part[i] = (expression); \
   return result
 
 HWY_INLINE Lanes all(double x) { TENON_EACH_PART(splat(x)); }
-HWY_INLINE Lanes operator+(const Lanes& a, const Lanes& b) { TENON_EACH_PART(a.part[i] + b.part[i]); }
-HWY_INLINE Lanes operator-(const Lanes& a, const Lanes& b) { TENON_EACH_PART(a.part[i] - b.part[i]); }
-HWY_INLINE Lanes operator*(const Lanes& a, const Lanes& b) { TENON_EACH_PART(a.part[i] * b.part[i]); }
+HWY_INLINE Lanes operator+(const Lanes& a, const Lanes& b) {
+  TENON_EACH_PART(a.part[i] + b.part[i]);
+}
+HWY_INLINE Lanes operator-(const Lanes& a, const Lanes& b) {
+  TENON_EACH_PART(a.part[i] - b.part[i]);
+}
+HWY_INLINE Lanes operator*(const Lanes& a, const Lanes& b) {
+  TENON_EACH_PART(a.part[i] * b.part[i]);
+}
 HWY_INLINE Lanes operator*(double a, const Lanes& b) { TENON_EACH_PART(a * b.part[i]); }
 HWY_INLINE Lanes operator/(double a, const Lanes& b) { TENON_EACH_PART(a / b.part[i]); }
 HWY_INLINE Lanes abs(const Lanes& a) { TENON_EACH_PART(hn::Abs(a.part[i])); }

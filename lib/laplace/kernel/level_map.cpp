@@ -97,7 +97,8 @@ void reverse(const LevelMap& map, const double* u_gradient, double* h_gradient, 
   }
   for (int i = 0; i < n; ++i) {
     for (int j = 0; j <= i; ++j) {
-      precision_gradient[i * n + j] = precision_gradient[j * n + i] = lane_sum(packs(sums)[i * n + j]);
+      precision_gradient[i * n + j] = precision_gradient[j * n + i] =
+          lane_sum(packs(sums)[i * n + j]);
     }
   }
 }

@@ -28,8 +28,7 @@ class CoefficientWriter {
         draft_(draft),
         parameter_(count_, -1),
         smooth_parameter_(declarations.walks().size()),
-        start_(count_ + declarations.centrings().size()),
-        affine_(start_.size()) {}
+        start_(count_ + declarations.centrings().size()) {}
 
   // Each step reads only values of the groups before its own.
   std::vector<int> write() {
@@ -80,16 +79,11 @@ class CoefficientWriter {
   }
 
   void add(Step step, double start) {
-    const bool linear = step.kind == Step::Kind::linear;
     const bool positive = step.kind == Step::Kind::positive || step.kind == Step::Kind::logged;
-    bool affine = linear || step.coordinate < 0;
-    for (const Step::Term& term : step.terms) affine = affine && affine_[term.value];
-    affine_[step.value] = affine;
     start_[step.value] = start;
     if (step.value < count_ && parameter_[step.value] >= 0) {
       step.parameter = parameter_[step.value];
       Parameter& parameter = draft_.layout.parameters[step.parameter];
-      parameter.affine = affine || positive;
       if (positive) parameter.support = Support::positive;
     }
     draft_.layout.steps.push_back(std::move(step));
@@ -259,7 +253,6 @@ class CoefficientWriter {
   std::vector<int> parameter_;         // per coefficient
   std::vector<int> smooth_parameter_;  // per walk
   std::vector<double> start_;          // per value
-  std::vector<bool> affine_;           // whether a value is an affine function of the point
   std::vector<int> walk_steps_;
 };
 

@@ -92,7 +92,6 @@ class BlockWriter {
     const Name name{"cor", {grouping_.name, effect_name(j), effect_name(i)}};
     const int index = draft_.add_parameter(name, Support::correlation);
     Parameter& parameter = draft_.layout.parameters[index];
-    parameter.affine = j == 0;
     parameter.first_sd = first_sd_ + members_[j];
     parameter.second_sd = first_sd_ + members_[i];
     pairs_.push_back({j, i, name, draft_.priors.find(name)});

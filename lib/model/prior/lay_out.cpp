@@ -62,13 +62,11 @@ void write_baskets(const Structure& structure, const Declarations& declarations,
     const Density own = own_prior(name("nex", j), own_default, basket.effect_parameter, draft);
     basket.own_mean = own.a;
     basket.own_sd = own.b;
-    draft.layout.parameters.back().affine = false;
   }
   for (size_t j = 0; j < levels.size(); ++j) {
     BasketPrior::Basket& basket = baskets.baskets[j];
     basket.indicator_parameter = draft.add_parameter(name("ex", j), Support::indicator);
     basket.exchangeable = exchangeable_prior(name("ex", j), basket.indicator_parameter, draft);
-    draft.layout.parameters.back().affine = false;
   }
 }
 

@@ -31,16 +31,11 @@ class PlainTarget : public Target {
     std::fill(gradient.begin(), gradient.end(), Pack{});
     return density_(point(position), {reinterpret_cast<double*>(gradient.data()), size_});
   }
-  bool update_discrete(std::span<const Pack> position, Random& random) override {
-    if (gibbs) gibbs(point(position), random);
-    return gibbs != nullptr;
-  }
 
   Point point(std::span<const Pack> position) const {
     return {reinterpret_cast<const double*>(position.data()), size_};
   }
 
-  std::function<void(Point, Random&)> gibbs;
 
  private:
   size_t size_;
@@ -218,19 +213,6 @@ TEST(a_density_that_is_not_finite_is_a_divergence) {
     run.check_moments(0, std::sqrt(2 / std::numbers::pi), 1 - 2 / std::numbers::pi, 0.03);
     CHECK(run.divergent > 0);
   }
-}
-
-// An equal mixture of N(-1, 1) and N(1, 1), with the component as the discrete unknown.
-TEST(discrete_unknowns_are_updated_between_transitions) {
-  double centre = 1;
-  PlainTarget target(1, 1, independent([&](double x, double& slope) {
-                       slope = centre - x;
-                       return -slope * slope / 2;
-                     }));
-  target.gibbs = [&](Point x, Random& random) {
-    centre = random.uniform() < 1 / (1 + std::exp(-2 * x[0])) ? 1 : -1;
-  };
-  Run(target, 10'000).check_moments(0, 0, 2, 0.02);
 }
 
 TEST(depth_is_limited) {

@@ -1,0 +1,16 @@
+#include "posterior/fit.hpp"
+
+#include "model/model.hpp"
+
+namespace tenon {
+
+Fit start_fit(const std::shared_ptr<const Model>& model, const FitOptions& options) {
+  Fit fit;
+  fit.options = options;
+  fit.structure = model->structure();
+  fit.model = model;
+  fit.parameters = model->parameter_map().parameters();
+  return fit;
+}
+
+}  // namespace tenon
