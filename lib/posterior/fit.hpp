@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/parameter.hpp"
@@ -26,7 +27,18 @@ struct JointDraws {
   Draws effects;
 };
 
-// What the sampler did in one chain, per draw after warm-up.
+// With its step size, the fit's options and the model, all that a chain's future depends on.
+struct SamplerState {
+  std::vector<double> position;  // whitened, in whole packs; empty if the chain cannot go on
+  int metric_size = 0;
+  std::vector<double> metric;
+  // The words that its two random streams have used.
+  uint64_t sampler_words = 0;
+  uint64_t recorder_words = 0;
+};
+
+// What the sampler did in one chain, per draw after warm-up. A series that another sampler did not
+// write is empty.
 struct ChainRecord {
   double step_size = 0;
   std::vector<int> tree_depth;
@@ -34,6 +46,7 @@ struct ChainRecord {
   std::vector<bool> divergent;
   std::vector<double> energy;
   std::vector<double> accept;
+  SamplerState state;
 };
 
 // What INLA did, and its own estimate of its error.
@@ -44,6 +57,19 @@ struct IntegrationRecord {
   double effective_points = 0;
   double log_marginal_likelihood = 0;
   std::vector<double> error;  // per parameter, in posterior standard deviations
+};
+
+// A row of another program's table of summaries. What it leaves out is NaN.
+struct GivenSummary {
+  double mean, sd, mcse_mean, ess_bulk, ess_tail, rhat;
+  std::vector<std::pair<double, double>> quantiles{};  // probability and value
+};
+
+// Where a posterior that was not fitted here came from.
+struct Elsewhere {
+  std::vector<std::string> files;
+  std::vector<std::string> notes;       // on what was read and what was left out
+  std::vector<GivenSummary> summaries;  // one per parameter, where there are no draws
 };
 
 struct Fit {
@@ -57,10 +83,15 @@ struct Fit {
   // May be called from many threads; an approximation samples itself on the first call.
   std::function<const JointDraws&()> draws;
 
-  std::vector<ChainRecord> chains;  // empty unless the draws are Markov chains run here
+  std::vector<ChainRecord> chains;  // empty unless a sampler left a record
+  Elsewhere elsewhere;
   IntegrationRecord integration;
   std::vector<std::string> warnings;
   double seconds = 0;
+
+  bool is_from_elsewhere() const { return !elsewhere.files.empty(); }
+  // If not, it is bare summaries, and draws() throws.
+  bool has_draws() const { return elsewhere.summaries.empty(); }
 };
 
 // With no results yet.
