@@ -42,7 +42,7 @@ Json value(const Part& part) {
 Json whole(const Report& report) {
   Json fields = Json::object();
   for (const Part& part : report.parts()) {
-    if (part.shown == Part::Shown::on_request) continue;
+    if (part.shown == Part::Shown::on_request || part.shown == Part::Shown::in_html) continue;
     if (part.shape == Part::Shape::record) {
       fields.update(value(part));
     } else {

@@ -13,6 +13,7 @@ std::string render(const Report& report, const Part* part, std::string_view form
 
 std::string render_text(const Report& report, const Part* part);
 std::string render_json(const Report& report, const Part* part);
+std::string render_html(const Report& report, const Part* part);
 std::string render_csv(const ResultTable& table);
 
 }  // namespace tenon

@@ -19,6 +19,12 @@ Part optional_part(std::string name, std::string title, std::function<ResultTabl
           Part::Shown::on_request};
 }
 
+Part figure_part(std::string name, std::string title, std::function<Figure()> figure,
+                 Part::Shown shown) {
+  const auto table = [figure] { return figure_table(figure()); };
+  return {std::move(name), std::move(title), table, Part::Shape::figure, shown, std::move(figure)};
+}
+
 Part list_part(std::string name, std::string title, std::string item,
                std::vector<std::string> sentences) {
   ResultTable table;
@@ -40,12 +46,18 @@ Report::Report(std::string headline, std::vector<Part> parts, const ReportOption
   ResultTable contents;
   contents.add_text("part", cells<std::string>(parts_, &Part::name));
   contents.add_text("title", cells<std::string>(parts_, &Part::title));
+  contents.add_text("kind", cells<std::string>(parts_, [](const Part& part) {
+                      return part.figure ? "figure" : "table";
+                    }));
   parts_.push_back(
       ready_part("contents", "Parts of this report", std::move(contents), Part::Shown::on_request));
 
   for (const std::string& name : options.hide)
     parts_[index_of(name)].shown = Part::Shown::on_request;
-  for (const std::string& name : options.show) parts_[index_of(name)].shown = Part::Shown::always;
+  for (const std::string& name : options.show) {
+    Part& part = parts_[index_of(name)];
+    part.shown = part.figure ? Part::Shown::in_html : Part::Shown::always;
+  }
 }
 
 size_t Report::index_of(std::string_view name) const {

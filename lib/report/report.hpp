@@ -1,4 +1,4 @@
-// Results as named parts, each of them a table, which any format can render.
+// Results as named parts, each of them a table or a figure.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "report/plot/figure.hpp"
 #include "report/result_table.hpp"
 
 namespace tenon {
@@ -23,15 +24,17 @@ struct Part {
     table,
     list,    // one column of sentences
     record,  // one row; JSON gives its cells as fields of the whole
+    figure,  // its table holds the numbers that are drawn
   };
-  // Which renderings of the whole report hold it.
-  enum class Shown { always, in_json, on_request };
+  // Which renderings of the whole report hold it. The HTML page holds all but the last kind.
+  enum class Shown { always, in_json, in_html, on_request };
 
   std::string name;
   std::string title;
   std::function<ResultTable()> table;  // safe to call from many threads
   Shape shape = Shape::table;
   Shown shown = Shown::always;
+  std::function<Figure()> figure{};  // where that is its shape; as safe as `table`
 };
 
 // A part whose table is already made.
@@ -39,6 +42,9 @@ Part ready_part(std::string name, std::string title, ResultTable table,
                 Part::Shown shown = Part::Shown::always);
 // One that is computed and shown only on request.
 Part optional_part(std::string name, std::string title, std::function<ResultTable()> table);
+// A figure, which is drawn only when it is rendered. Its name should end in "_plot".
+Part figure_part(std::string name, std::string title, std::function<Figure()> figure,
+                 Part::Shown shown = Part::Shown::in_html);
 // `item` names the one column.
 Part list_part(std::string name, std::string title, std::string item,
                std::vector<std::string> sentences);

@@ -1,0 +1,139 @@
+// A report as one page that needs no other file and no network.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/lettering.hpp"
+#include "report/page_assets.hpp"
+#include "report/plot/svg.hpp"
+#include "report/render.hpp"
+#include "report/stripes.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr size_t kMostRows = 2000;  // of one table
+
+const char* alignment(const Stripe& stripe) { return stripe.numeric ? " class=n" : ""; }
+
+// `lines` lines from `first` on, as one body, which sorting keeps together.
+std::string table_body(const std::vector<Stripe>& stripes, size_t first, size_t lines) {
+  std::string out = "<tbody>";
+  for (size_t line = first; line < first + lines; ++line) {
+    out += "<tr>";
+    for (const Stripe& stripe : stripes) {
+      out += fmt::format("<td{}>{}", alignment(stripe), escaped(stripe.cells[line]));
+    }
+  }
+  return out + "</tbody>\n";
+}
+
+std::string sortable_table(ResultTable table) {
+  const size_t all_rows = table.rows();
+  const size_t rows = std::min(all_rows, kMostRows);
+  for (ResultTable::Column& column : table.columns) {
+    column.style == Style::text ? column.text.resize(rows) : column.numbers.resize(rows);
+  }
+  const std::vector<Stripe> stripes = stripes_of(table, true);
+  std::string out = "<div class=scroll><table class=sortable><thead><tr>";
+  for (const Stripe& stripe : stripes) {
+    std::string heading = stripe.cells.front();
+    std::replace(heading.begin(), heading.end(), '_', ' ');  // so that it can wrap
+    out += fmt::format("<th scope=col{}><button>{}</button>", alignment(stripe), escaped(heading));
+  }
+  out += "</thead>\n";
+  const size_t lines = (stripes.front().cells.size() - 1) / rows;
+  for (size_t row = 0; row < rows; ++row) out += table_body(stripes, 1 + row * lines, lines);
+  out += "</table></div>\n";
+  if (rows == all_rows) return out;
+  return out +
+         fmt::format(
+             "<p class=remark>These are the first {} of {} rows. CSV and JSON hold them all.</p>\n",
+             rows, all_rows);
+}
+
+std::string record_table(const ResultTable& table) {
+  const std::vector<Stripe> stripes = record_stripes(table);
+  std::string out = "<table>";
+  for (size_t line = 0; line < table.columns.size(); ++line) out += table_body(stripes, line, 1);
+  return out + "</table>\n";
+}
+
+std::string sentences(const ResultTable& table) {
+  std::string out = "<ul>\n";
+  for (const std::string& text : table.columns.front().text) out += "<li>" + escaped(text) + "\n";
+  return out + "</ul>\n";
+}
+
+// Empty if the part has nothing to show.
+std::string content(const Part& part) {
+  if (part.figure) {
+    const Figure figure = part.figure();
+    if (figure.panels.empty()) return "";
+    return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n",
+                       render_svg(figure, part.title), escaped(figure.caption));
+  }
+  ResultTable table = part.table();
+  if (table.rows() == 0) return "";
+  if (part.shape == Part::Shape::list) return sentences(table);
+  if (part.shape == Part::Shape::record) return record_table(table);
+  return sortable_table(std::move(table));
+}
+
+// What a reader must not miss comes first, and the record of the run last.
+std::vector<const Part*> page_order(const Report& report) {
+  const auto place = [](const Part* part) {
+    if (part->name == "findings") return 0;
+    if (part->name == "warnings") return 1;
+    if (part->name == "priors" || part->name == "notes") return 3;
+    return part->shape == Part::Shape::record ? 4 : 2;
+  };
+  std::vector<const Part*> parts;
+  for (const Part& part : report.parts()) {
+    if (part.shown != Part::Shown::on_request) parts.push_back(&part);
+  }
+  std::stable_sort(parts.begin(), parts.end(),
+                   [&](const Part* a, const Part* b) { return place(a) < place(b); });
+  return parts;
+}
+
+}  // namespace
+
+std::string render_html(const Report& report, const Part* part) {
+  std::string links;
+  std::string sections;
+  for (const Part* each : part != nullptr ? std::vector{part} : page_order(report)) {
+    const std::string body = content(*each);
+    if (body.empty()) continue;
+    const std::string name = escaped(each->name);
+    const std::string title = escaped(each->title);
+    links += fmt::format("<a href=\"#{}\">{}</a>\n", name, title);
+    sections += fmt::format("<section id=\"{0}\"><h2>{1} <code>{0}</code></h2>\n{2}</section>\n",
+                            name, title, body);
+  }
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>{1}</style>
+</head>
+<body>
+<h1>{0}</h1>
+<nav>
+{2}</nav>
+<main>
+{3}</main>
+<footer>Made by tenon {4}.</footer>
+<script>{5}</script>
+</body>
+</html>
+)",
+                     escaped(report.headline()), kPageStyle, links, sections, TENON_VERSION,
+                     kPageScript);
+}
+
+}  // namespace tenon
