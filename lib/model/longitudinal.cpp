@@ -122,6 +122,7 @@ void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& struct
   const OutcomeData& data = builder.data().dataset.outcomes[outcome];
   ResponseModel& model = structure.response = read_response_model(spec, data);
   structure.response_levels = data.response_levels;
+  for (const double time : data.time) structure.last_time = std::fmax(structure.last_time, time);
   const Family& family = *find_family(model.family);
   const bool has_cuts = family.domain == Domain::category;
   if (has_cuts && !spec.formula().exnex.empty())

@@ -22,6 +22,7 @@ struct OutcomeStructure {
   // Of a longitudinal outcome.
   ResponseModel response{};
   std::vector<std::string> response_levels{};  // if the response is a factor
+  double last_time = 0;                        // of its visits, if they have times
 
   std::shared_ptr<const EventStructure> event{};  // of an event outcome
 };
@@ -59,6 +60,9 @@ struct Structure {
 
   // The grouping whose levels are the subjects; null if they have no effects.
   const Grouping* subject_grouping() const;
+  // Whether that grouping's levels are clusters of the `subject` key's, which new data may name.
+  // It then keeps its labels, and a fit keeps the draws of its effects.
+  bool subjects_are_clusters() const;
 };
 
 }  // namespace tenon

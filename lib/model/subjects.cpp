@@ -197,7 +197,8 @@ void assign_subjects(Structure& structure, Data& data) {
                                 ? level_owners(*grouping, outcomes[o].frame)
                                 : extra_owners(outcomes[o], data.subjects));
   }
-  if (grouping && structure.subjects != Subjects::baskets) structure.groupings[g].levels = {};
+  if (grouping && structure.subjects != Subjects::baskets && !structure.subjects_are_clusters())
+    structure.groupings[g].levels = {};
 }
 
 void place_clusters(Structure& structure) {

@@ -7,6 +7,7 @@ namespace tenon {
 Fit start_fit(const std::shared_ptr<const Model>& model, const FitOptions& options) {
   Fit fit;
   fit.options = options;
+  fit.options.keep_effects |= model->structure()->subjects_are_clusters();
   fit.structure = model->structure();
   fit.model = model;
   fit.parameters = model->parameter_map().parameters();

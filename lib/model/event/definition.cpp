@@ -10,6 +10,7 @@
 #include "model/event/checks.hpp"
 #include "model/event/event.hpp"
 #include "model/event/follow_up.hpp"
+#include "model/event/pattern.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 
@@ -210,7 +211,9 @@ class EventWriter {
 }  // namespace
 
 std::shared_ptr<const EventStructure> define_event(Builder& builder, int outcome) {
-  return std::make_shared<const EventStructure>(EventWriter(builder, outcome).write());
+  EventStructure event = EventWriter(builder, outcome).write();
+  event.pattern = find_event_pattern(builder.spec(), builder.data().dataset, outcome);
+  return std::make_shared<const EventStructure>(std::move(event));
 }
 
 }  // namespace tenon

@@ -27,6 +27,13 @@ struct AssociationTerm {
   std::vector<Reading> readings{};
 };
 
+// How an outcome's events relate to a subject's others.
+enum class EventPattern {
+  single,
+  recurrent,   // some subject is at risk again after one
+  transition,  // of a multi-state model: being at risk starts with another outcome's event
+};
+
 struct EventStructure {
   Baseline baseline{};
   std::vector<std::string> strata{};  // levels; empty without strata()
@@ -34,6 +41,7 @@ struct EventStructure {
   // add to it.
   int stratum_contrasts = -1;
   std::vector<AssociationTerm> associations{};
+  EventPattern pattern = EventPattern::single;
 };
 
 }  // namespace tenon

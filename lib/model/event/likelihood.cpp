@@ -3,13 +3,13 @@
 //
 // With a cured share p, survival from time 0 is S = p + (1 - p) exp(-H). A subject without events
 // contributes S, and any other 1 - p times the above from time 0; each is divided by S at entry.
+#include "model/event/likelihood.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "model/event/event.hpp"
-#include "model/event/hazard.hpp"
-#include "model/event/spells.hpp"
 
 namespace tenon {
 namespace {
@@ -85,26 +85,27 @@ void gather_curable(std::span<const Spell> spells, int32_t first, bool repeated,
 }
 
 // A subject's rows form one term, which can read the effects of only one of the engines' subjects.
-void require_one_owner(const Data& data, int outcome, int32_t first, int32_t end) {
-  for (int32_t row = first + 1; row < end; ++row) {
-    if (data.owners[outcome][row] == data.owners[outcome][first]) continue;
+void require_one_owner(const Data& data, int outcome, std::span<const Spell> spells) {
+  const std::vector<int32_t>& owners = data.owners[outcome];
+  for (int32_t row = 1; row < std::ssize(spells); ++row) {
+    if (!spells[row].continues || owners[row] == owners[row - 1]) continue;
     throw data.dataset.outcomes[outcome].frame.origin.error(
         row, "", "with `cure`, all of a subject's rows must be in the same group or basket.");
   }
 }
 
-Contributions gather(const OutcomeSpec& asked, const Data& data, int outcome,
-                     std::span<const Spell> spells, bool by_density) {
+Contributions gather(const OutcomeSpec& asked, std::span<const Spell> spells, int32_t first_row,
+                     bool by_density) {
   Contributions all;
   const auto rows = static_cast<int32_t>(spells.size());
   if (!asked.find(PredictorSpec::Role::cure)) {
-    for (int32_t row = 0; row < rows; ++row) gather_spell(spells[row], row, by_density, all);
+    for (int32_t k = 0; k < rows; ++k) gather_spell(spells[k], first_row + k, by_density, all);
     return all;
   }
   for (int32_t first = 0, end = 1; first < rows; first = end++) {
     while (end < rows && spells[end].continues) ++end;
-    require_one_owner(data, outcome, first, end);
-    gather_curable(spells.subspan(first, end - first), first, asked.repeated, by_density, all);
+    gather_curable(spells.subspan(first, end - first), first_row + first, asked.repeated,
+                   by_density, all);
   }
   return all;
 }
@@ -167,17 +168,24 @@ void add_cure(const Hazard& hazard, const Contributions& all, Likelihood& likeli
 
 }  // namespace
 
-void add_event(const Structure& structure, const Data& data, int outcome, Likelihood& likelihood) {
-  const std::vector<Spell> spells = read_spells(structure.spec, data.dataset, outcome);
-  if (spells.empty()) return;
-  check_competing(structure.spec, data.dataset, outcome, spells);
-  const Hazard hazard(structure, data, outcome, std::ranges::max(spells, {}, &Spell::limit).limit);
-  const Contributions all = gather(structure.spec.outcomes[outcome], data, outcome, spells,
-                                   hazard.predictor().family().accelerated != nullptr);
+void add_spells(const Hazard& hazard, const OutcomeSpec& asked, std::span<const Spell> spells,
+                int32_t first_row, Likelihood& likelihood) {
+  const Contributions all =
+      gather(asked, spells, first_row, hazard.predictor().family().accelerated != nullptr);
   add_events(hazard, all.events, likelihood);
   add_exposure(hazard, all, likelihood);
   add_intervals(hazard, all.holding_event, likelihood);
   add_cure(hazard, all, likelihood);
+}
+
+void add_event(const Structure& structure, const Data& data, int outcome, Likelihood& likelihood) {
+  const OutcomeSpec& asked = structure.spec.outcomes[outcome];
+  const std::vector<Spell> spells = read_spells(structure.spec, data.dataset, outcome);
+  if (spells.empty()) return;
+  check_competing(structure.spec, data.dataset, outcome, spells);
+  if (asked.find(PredictorSpec::Role::cure)) require_one_owner(data, outcome, spells);
+  const Hazard hazard(structure, data, outcome, std::ranges::max(spells, {}, &Spell::limit).limit);
+  add_spells(hazard, asked, spells, 0, likelihood);
 }
 
 }  // namespace tenon
