@@ -13,60 +13,37 @@ namespace {
 
 constexpr size_t kRowsPerChunk = 128;  // whose values at every draw are held at once
 
-// What sheets read at each draw.
-class DrawnUnknowns {
- public:
-  explicit DrawnUnknowns(const Fit& fit) {
-    const ParameterMap& map = fit.model->parameter_map();
-    const Draws& points = fit.draws().points;
-    effects_per_subject_ = map.subject_covariance().size();
-    const std::vector<std::span<const double>> effects = subject_effects(fit);
-    Natural natural = map.make_natural();
-    std::vector<double> point(map.size());
-    draws_.resize(points.count());
-    for (size_t d = 0; d < draws_.size(); ++d) {
-      points.get(d, point);
-      map.forward(point, natural);
-      draws_[d].coefficients = natural.coefficients;
-      draws_[d].shared.assign(point.begin() + map.free_count(), point.end());
-      draws_[d].subject.reserve(effects.size());
-      for (const std::span<const double> effect : effects) draws_[d].subject.push_back(effect[d]);
-    }
-  }
-
-  size_t count() const { return draws_.size(); }
-  Unknowns at(size_t d) const {
-    return {draws_[d].coefficients, draws_[d].shared, draws_[d].subject, effects_per_subject_};
-  }
-
- private:
-  struct Draw {
-    std::vector<double> coefficients, shared, subject;
-  };
-
-  // Baskets' effects are parameters.
-  std::vector<std::span<const double>> subject_effects(const Fit& fit) const {
-    std::vector<std::span<const double>> effects;
-    if (const auto& prior = fit.model->parameter_map().basket_prior()) {
-      for (const BasketPrior::Basket& basket : prior->baskets) {
-        effects.push_back(stored_draws(fit, {Stored::Kind::parameter, basket.effect_parameter}));
-      }
-      return effects;
-    }
-    for (int k = 0; k < fit.model->data().subjects * effects_per_subject_; ++k) {
-      effects.push_back(stored_draws(fit, {Stored::Kind::subject_effect, k}));
+// Baskets' effects are parameters.
+std::vector<std::span<const double>> kept_effects(const Fit& fit) {
+  const ParameterMap& map = fit.model->parameter_map();
+  std::vector<std::span<const double>> effects;
+  if (const auto& prior = map.basket_prior()) {
+    for (const BasketPrior::Basket& basket : prior->baskets) {
+      effects.push_back(stored_draws(fit, {Stored::Kind::parameter, basket.effect_parameter}));
     }
     return effects;
   }
+  for (int k = 0; k < fit.model->data().subjects * map.subject_covariance().size(); ++k) {
+    effects.push_back(stored_draws(fit, {Stored::Kind::subject_effect, k}));
+  }
+  return effects;
+}
 
-  int effects_per_subject_;
-  std::vector<Draw> draws_;
-};
+std::vector<DrawnValues> every_draw(const Fit& fit) {
+  const std::vector<std::span<const double>> effects = kept_effects(fit);
+  std::vector<DrawnValues> draws = drawn_values(fit, fit.draws().points.count());
+  for (size_t d = 0; d < draws.size(); ++d) {
+    draws[d].subject.reserve(effects.size());
+    for (const std::span<const double> effect : effects) draws[d].subject.push_back(effect[d]);
+  }
+  return draws;
+}
 
 // An outcome's rows, with a column for each kind of fitted value.
 struct FittedSheet {
   Sheet sheet;
   std::vector<std::pair<const char*, ColumnId>> kinds;
+  ColumnId mean = -1;
 };
 
 FittedSheet make_sheet(const Model& model, size_t outcome, std::span<const int32_t> rows) {
@@ -91,7 +68,8 @@ FittedSheet make_sheet(const Model& model, size_t outcome, std::span<const int32
   made.kinds.emplace_back("predictor", columns.eta);
   if (columns.zero >= 0) made.kinds.emplace_back("zero_predictor", columns.zero);
   if (columns.log_sigma >= 0) made.kinds.emplace_back("sigma_predictor", columns.log_sigma);
-  made.kinds.emplace_back("mean", add_mean(layout.response, columns, made.sheet));
+  made.mean = add_mean(layout.response, columns, made.sheet);
+  made.kinds.emplace_back("mean", made.mean);
   if (columns.zero >= 0) {
     made.kinds.emplace_back("conditional_mean",
                             add_conditional_mean(layout.response, columns, made.sheet));
@@ -101,13 +79,13 @@ FittedSheet make_sheet(const Model& model, size_t outcome, std::span<const int32
 
 // By kind, then row.
 std::vector<std::vector<Summary>> summarise_sheet(const FittedSheet& made,
-                                                  const DrawnUnknowns& unknowns,
+                                                  std::span<const DrawnValues> unknowns,
                                                   std::span<const double> probabilities) {
   const int rows = made.sheet.rows();
   const size_t kinds = made.kinds.size();
-  std::vector<Draws> draws(kinds, Draws(rows, 1, static_cast<int>(unknowns.count())));
-  for (size_t d = 0; d < unknowns.count(); ++d) {
-    const auto columns = evaluate_columns(made.sheet, unknowns.at(d));
+  std::vector<Draws> draws(kinds, Draws(rows, 1, static_cast<int>(unknowns.size())));
+  for (size_t d = 0; d < unknowns.size(); ++d) {
+    const auto columns = evaluate_columns(made.sheet, unknowns[d].unknowns());
     for (size_t k = 0; k < kinds; ++k) draws[k].set(d, columns[made.kinds[k].second]);
   }
   std::vector<std::vector<Summary>> summaries(kinds);
@@ -127,7 +105,7 @@ std::vector<int32_t> in_order_of_lines(const std::vector<int32_t>& lines) {
   return order;
 }
 
-void add_outcome(const Fit& fit, size_t outcome, const DrawnUnknowns& unknowns,
+void add_outcome(const Fit& fit, size_t outcome, std::span<const DrawnValues> unknowns,
                  std::span<const double> probabilities, std::vector<Fitted>& fitted) {
   const std::vector<int32_t>& lines =
       fit.model->data().dataset.outcomes[outcome].frame.origin.lines;
@@ -153,13 +131,25 @@ void add_outcome(const Fit& fit, size_t outcome, const DrawnUnknowns& unknowns,
 }  // namespace
 
 std::vector<Fitted> fitted_values(const Fit& fit, std::span<const double> probabilities) {
-  const DrawnUnknowns unknowns(fit);
+  const std::vector<DrawnValues> unknowns = every_draw(fit);
   const std::vector<OutcomeSpec>& outcomes = fit.structure->spec.outcomes;
   std::vector<Fitted> fitted;
   for (size_t k = 0; k < outcomes.size(); ++k) {
     if (!outcomes[k].is_event()) add_outcome(fit, k, unknowns, probabilities, fitted);
   }
   return fitted;
+}
+
+std::vector<double> fitted_means(const Model& model, size_t outcome, std::span<const int32_t> rows,
+                                 std::span<const DrawnValues> draws) {
+  const FittedSheet made = make_sheet(model, outcome, rows);
+  std::vector<double> means(rows.size());
+  for (const DrawnValues& draw : draws) {
+    const std::vector<double> values = evaluate_column(made.sheet, made.mean, draw.unknowns());
+    for (size_t i = 0; i < means.size(); ++i)
+      means[i] += values[i] / static_cast<double>(draws.size());
+  }
+  return means;
 }
 
 }  // namespace tenon

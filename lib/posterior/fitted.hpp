@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "posterior/drawn_values.hpp"
 #include "posterior/summary.hpp"
 
 namespace tenon {
@@ -21,5 +22,9 @@ struct Fitted {
 
 // By outcome, kind and row. The fit must have its model, and the draws of any subject effects.
 std::vector<Fitted> fitted_values(const Fit& fit, std::span<const double> probabilities);
+
+// The "mean" of some of an outcome's rows, averaged over draws that have the subjects' effects.
+std::vector<double> fitted_means(const Model& model, size_t outcome, std::span<const int32_t> rows,
+                                 std::span<const DrawnValues> draws);
 
 }  // namespace tenon

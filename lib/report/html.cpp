@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "numeric/error.hpp"
 #include "report/lettering.hpp"
 #include "report/page_assets.hpp"
 #include "report/plot/svg.hpp"
@@ -59,23 +60,34 @@ std::string record_table(const ResultTable& table) {
   return out + "</table>\n";
 }
 
-std::string sentences(const ResultTable& table) {
+std::string sentences(const ResultTable& table, bool with_labels) {
   std::string out = "<ul>\n";
-  for (const std::string& text : table.columns.front().text) out += "<li>" + escaped(text) + "\n";
+  for (const std::string& text : table.columns.front().text) {
+    out += "<li>" + escaped(with_labels ? text : without_subject_labels(text)) + "\n";
+  }
   return out + "</ul>\n";
 }
 
-// Empty if the part has nothing to show.
-std::string content(const Part& part) {
-  if (part.figure) {
+// A figure that does not suit the model gives the reason, and the rest of the page stands.
+std::string captioned_figure(const Part& part) {
+  try {
     const Figure figure = part.figure();
     if (figure.panels.empty()) return "";
     return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n",
                        render_svg(figure, part.title), escaped(figure.caption));
+  } catch (const Error& error) {
+    if (error.status() >= Status::cancelled) throw;
+    return fmt::format("<p class=remark>Not drawn: {}</p>\n",
+                       escaped(without_subject_labels(error.what())));
   }
+}
+
+// Empty if the part has nothing to show.
+std::string content(const Part& part) {
+  if (part.figure) return captioned_figure(part);
   ResultTable table = part.table();
   if (table.rows() == 0) return "";
-  if (part.shape == Part::Shape::list) return sentences(table);
+  if (part.shape == Part::Shape::list) return sentences(table, part.asked_for);
   if (part.shape == Part::Shape::record) return record_table(table);
   return sortable_table(std::move(table));
 }

@@ -17,6 +17,19 @@ size_t offset_of(std::string_view text, size_t character) {
   return text.size();
 }
 
+// Of `"a", "b" and "c"`, in which a label may itself hold quotes.
+size_t end_of_quoted_list(std::string_view text, size_t start) {
+  for (size_t at = start + 1; (at = text.find('"', at)) != std::string_view::npos;) {
+    const std::string_view rest = text.substr(++at);
+    if (rest.starts_with(", \"") || rest.starts_with(" and \"")) {
+      at += rest.find('"') + 1;
+    } else if (rest.empty() || std::string_view(" .,;:)").find(rest.front()) != rest.npos) {
+      return at;
+    }
+  }
+  return text.size();
+}
+
 }  // namespace
 
 size_t width_of(std::string_view text) {
@@ -56,6 +69,17 @@ std::string shortened(std::string_view text, size_t at_most) {
   const size_t kept = std::max<size_t>(at_most, 3) - 1;
   return fmt::format("{}…{}", text.substr(0, offset_of(text, kept / 2)),
                      text.substr(offset_of(text, width - (kept - kept / 2))));
+}
+
+std::string without_subject_labels(std::string sentence) {
+  constexpr std::string_view kWithheld = "(withheld)";
+  for (const std::string_view lead : {"ubject \"", "ubjects \""}) {
+    for (size_t at = sentence.find(lead); at != std::string::npos; at = sentence.find(lead, at)) {
+      at += lead.size() - 1;
+      sentence.replace(at, end_of_quoted_list(sentence, at) - at, kWithheld);
+    }
+  }
+  return sentence;
 }
 
 }  // namespace tenon

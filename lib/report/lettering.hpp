@@ -15,4 +15,7 @@ std::string escaped(std::string_view text);
 // With an ellipsis for its middle, if it has more characters than that.
 std::string shortened(std::string_view text, size_t at_most);
 
+// A message without the labels that it quotes after the word "subject" or "subjects".
+std::string without_subject_labels(std::string sentence);
+
 }  // namespace tenon

@@ -57,6 +57,7 @@ Report::Report(std::string headline, std::vector<Part> parts, const ReportOption
   for (const std::string& name : options.show) {
     Part& part = parts_[index_of(name)];
     part.shown = part.figure ? Part::Shown::in_html : Part::Shown::always;
+    part.asked_for = true;
   }
 }
 

@@ -35,6 +35,7 @@ struct Part {
   Shape shape = Shape::table;
   Shown shown = Shown::always;
   std::function<Figure()> figure{};  // where that is its shape; as safe as `table`
+  bool asked_for = false;            // by name, which lets a page show the subjects' labels in it
 };
 
 // A part whose table is already made.

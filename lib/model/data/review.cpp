@@ -46,11 +46,11 @@ void check_number_test(const Expr& test, const Frame& frame, Dataset& dataset) {
 }
 
 void warn_of_lookalikes(const std::string& column, const std::vector<std::string>& labels,
-                        Dataset& dataset) {
+                        Dataset& dataset, std::string_view noun = "") {
   const std::vector<std::string> pair = lookalike_labels(labels);
   if (pair.empty()) return;
-  warn(dataset, fmt::format("In {}, {} differ only in case or spacing, and count as two labels.",
-                            in_quotes(column), quoted_list(pair)));
+  warn(dataset, fmt::format("In {}, {}{} differ only in case or spacing, and count as two labels.",
+                            in_quotes(column), noun, quoted_list(pair)));
 }
 
 void review_outcome(const Spec& spec, size_t o, const OutcomeNeeds& needs, Dataset& dataset) {
@@ -162,7 +162,7 @@ void review(const Spec& spec, const std::vector<OutcomeNeeds>& needs, Dataset& d
   for (size_t o = 0; o < needs.size(); ++o) review_outcome(spec, o, needs[o], dataset);
   review_keys(spec, dataset);
   if (spec.subject.empty()) return;
-  warn_of_lookalikes(spec.subject, dataset.subjects, dataset);
+  warn_of_lookalikes(spec.subject, dataset.subjects, dataset, "subjects ");
   review_late_visits(spec, dataset);
 }
 

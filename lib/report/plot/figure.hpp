@@ -89,7 +89,7 @@ struct Panel {
 struct Figure {
   std::string caption{};        // how to read it, and what it leaves out
   std::vector<Panel> panels{};  // row by row; with none, a page leaves the figure out
-  int columns = 0;              // 0: up to three, as suits the number of panels
+  int columns = 0;              // 0: up to four, as suits the number of panels
   double aspect = 0;            // a panel's height over its width; 0: as suits its content
 };
 

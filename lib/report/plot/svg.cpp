@@ -55,11 +55,14 @@ struct Margins {
   double after = 0;
 };
 
+int columns_for(int panels) {
+  if (panels == 4) return 2;
+  return panels > 9 ? 4 : std::clamp(panels, 1, 3);
+}
+
 PanelGrid grid_of(const Figure& figure) {
   const int count = static_cast<int>(figure.panels.size());
-  const int columns = figure.columns > 0 ? figure.columns
-                      : count == 4       ? 2
-                                         : std::clamp(count, 1, 3);
+  const int columns = figure.columns > 0 ? figure.columns : columns_for(count);
   const double cell_width = std::min(kPageWidth / columns, kWidestPanel);
   double height = cell_width * (figure.aspect > 0 ? figure.aspect : 0.52);
   size_t categories = 0;

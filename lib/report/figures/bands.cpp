@@ -1,0 +1,27 @@
+#include "report/figures/bands.hpp"
+
+#include <fmt/core.h>
+
+namespace tenon {
+
+void Band::add(const Summary& summary) {
+  low.push_back(summary.quantiles[0]);
+  median.push_back(summary.quantiles[1]);
+  high.push_back(summary.quantiles[2]);
+}
+
+void Band::add(const Distribution& distribution) {
+  add({.quantiles =
+           cells<double>(kBandProbabilities, [&](double p) { return distribution.quantile(p); })});
+}
+
+void Band::draw(const Series& series, const std::vector<double>& x, Panel& panel) const {
+  panel.ribbon(series, x, low, high);
+  panel.line(series, x, median);
+}
+
+std::string first_of(size_t shown, size_t all, std::string_view things) {
+  return shown < all ? fmt::format(" These are the first {} of {} {}.", shown, all, things) : "";
+}
+
+}  // namespace tenon

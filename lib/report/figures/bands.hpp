@@ -1,0 +1,32 @@
+// What the figures of a model's curves share.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "posterior/summary.hpp"
+#include "report/plot/figure.hpp"
+
+namespace tenon {
+
+inline constexpr size_t kMostPanels = 24;  // of one figure
+inline constexpr std::array kBandProbabilities = {0.025, 0.5, 0.975};
+
+// Medians and 95% intervals.
+struct Band {
+  std::vector<double> low;
+  std::vector<double> median;
+  std::vector<double> high;
+
+  // Its quantiles are those of kBandProbabilities.
+  void add(const Summary& summary);
+  void add(const Distribution& distribution);
+  void draw(const Series& series, const std::vector<double>& x, Panel& panel) const;
+};
+
+// A sentence to add to a caption if some things were left out.
+std::string first_of(size_t shown, size_t all, std::string_view things);
+
+}  // namespace tenon
