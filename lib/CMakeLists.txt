@@ -58,3 +58,9 @@ target_link_options(tenon_library PRIVATE
 set_target_properties(tenon_library PROPERTIES
   OUTPUT_NAME tenon VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${version_script})
+
+# Its loops over a subject's few effects must be unrolled, and not turned into library calls.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(laplace/kernel/block_density.cpp PROPERTIES
+    COMPILE_OPTIONS "-fpeel-loops;-fno-tree-loop-distribute-patterns")
+endif()
