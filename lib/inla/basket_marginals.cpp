@@ -88,6 +88,20 @@ GridDensity smooth_histogram(const Components& components) {
   return {std::move(nodes), std::move(log_density)};
 }
 
+// Light points take turns to carry each other's weight. Most of a basket's spread is conditional,
+// and integrated exactly, so a few hundred points are enough.
+Vector thin(Vector weights) {
+  constexpr double kLeastWeight = 1.0 / 512;
+  double carried = 0.5 * kLeastWeight;
+  for (double& weight : weights) {
+    if (weight >= kLeastWeight) continue;
+    carried += weight;
+    weight = carried >= kLeastWeight ? kLeastWeight : 0;
+    carried -= weight;
+  }
+  return weights;
+}
+
 }  // namespace
 
 void add_basket_marginals(const Approximation& approximation, const OuterSample& sample,
@@ -96,18 +110,19 @@ void add_basket_marginals(const Approximation& approximation, const OuterSample&
   const Blocks& blocks = approximation.density.blocks();
   const std::vector<BasketPrior::Basket>& baskets =
       approximation.density.parameters().basket_prior()->baskets;
-  SubjectEffects effects(approximation.density, approximation.rule.size());
+  SubjectEffects effects(approximation.density, approximation.subjects.reference_size);
   std::vector<Components> mixtures(baskets.size());
   std::vector<double> weights;
+  const Vector thinned = thin(sample.weights());
   for (int i = 0; i < sample.size(); ++i) {
-    if (sample.weights()[i] < kNegligible) continue;
+    if (thinned[i] == 0) continue;
     // A model with baskets has no shared effects, so its outer vector is its point.
     effects.weigh_nodes({sample.points().col(i).data(), size_t(sample.points().rows())}, i);
     weights.resize(effects.node_count());
     for (int place = 0; place < blocks.count() * kLanes; ++place) {
       const int block = place / kLanes;
       const int lane = place % kLanes;
-      const double mass = sample.weights()[i] * effects.share(block, lane);
+      const double mass = thinned[i] * effects.share(block, lane);
       if (blocks.subjects[place] < 0 || !(mass > kNegligible)) continue;
       Component& component = mixtures[blocks.subjects[place]][lane / kBasketsPerBlock];
       effects.node_weights(block, lane, weights);

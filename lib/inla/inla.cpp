@@ -16,7 +16,7 @@
 namespace tenon {
 namespace {
 
-// Numbers of points, all powers of two. They follow the model's size and never a clock.
+// Numbers of points. They follow the model's size and never a clock.
 struct Budget {
   int first;
   int least;  // a small model is cheap, and far from Gaussian in ways that few points would miss
@@ -30,8 +30,18 @@ struct Budget {
     const double effort = std::pow(FitOptions().tolerance / tolerance, 2);
     const auto dimension = static_cast<unsigned>(approximation.peak.x.size());
     first = static_cast<int>(std::bit_ceil(std::max(32U, 2 * dimension)));
-    least = affordable(8e6 * effort, 2 * first, std::max(2 * first, 1024));
+    least = affordable(8e6 * effort, 2 * first, std::max(2 * first, 512));
+    if (least < 4 * first) least = affordable(2e8 * effort, least, 4 * first);
     most = affordable(4e9 * effort, 4 * least, std::max(4 * least, effort > 1 ? 65536 : 8192));
+  }
+
+  // Early rounds grow fast, as fitting a proposal costs more than cheap points do. Later ones aim
+  // at the tolerance, which the error exceeds `excess` times.
+  int next_round(int size, double excess) const {
+    if (size == 0) return first;
+    if (size < least) return 4 * size <= least ? 3 * size : size;
+    const double wanted = std::clamp(excess * excess - 1, 0.2, 1.0) * size;
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(1.4 * wanted)));
   }
 };
 
@@ -65,7 +75,7 @@ double fit_marginals(const Approximation& approximation, const OuterSample& samp
     }
     ScoreFit marginal = sample.marginal(values);
     fit.marginals.push_back({Marginal::Continuous{support, std::move(marginal.density)}});
-    fit.integration.error.push_back(std::hypot(marginal.error, approximation.rule_error));
+    fit.integration.error.push_back(std::hypot(marginal.error, approximation.subjects.error));
     worst = std::max(worst, marginal.error);
   }
   return worst;
@@ -110,10 +120,7 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
   const Budget budget(approximation, options.tolerance);
   double error = INFINITY;
   while (sample.size() < budget.most && (error > options.tolerance || sample.tempered())) {
-    // Early rounds grow fast, as fitting a proposal costs more than cheap points do.
-    const int count = sample.size() == 0                 ? budget.first
-                      : 4 * sample.size() < budget.least ? 3 * sample.size()
-                                                         : sample.size();
+    const int count = budget.next_round(sample.size(), error / options.tolerance);
     sample.extend(count, threads, progress, sample.size() / double(sample.size() + budget.least));
     if (sample.size() >= budget.least) error = fit_marginals(approximation, sample, fit);
   }
@@ -121,7 +128,7 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
     add_basket_marginals(approximation, sample, fit.marginals);
 
   fit.integration.optimiser_steps = approximation.peak.steps;
-  fit.integration.subject_nodes = approximation.rule.size();
+  fit.integration.subject_nodes = approximation.subjects.rule.size();
   fit.integration.points = sample.size();
   fit.integration.effective_points = sample.effective_size();
   fit.integration.log_marginal_likelihood = sample.log_evidence();

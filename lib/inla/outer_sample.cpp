@@ -84,7 +84,7 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
     Vector gradient(dimension);
     sobol.point(task, span_of(gradient));
     const Vector outer = proposal.transform(span_of(gradient));
-    const double value = evaluator.at_outer(outer, {&approximation_.rule}, gradient);
+    const double value = evaluator.at_outer(outer, gradient);
     points_.col(i) = outer;
     const std::span<double> values(values_.col(i).data(), values_.rows());
     std::fill(values.begin(), values.end(), 0);

@@ -17,7 +17,7 @@ class OuterSample {
   // The approximation must outlive it.
   explicit OuterSample(const Approximation& approximation);
 
-  // Evaluates `count` more points, a power of two.
+  // Evaluates `count` more points.
   void extend(int count, int threads, const Progress& progress, double done);
 
   int size() const { return static_cast<int>(log_posterior_.size()); }

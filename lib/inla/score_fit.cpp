@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -17,142 +18,208 @@ namespace {
 constexpr double kKnotSpacing = 0.6;
 constexpr int kKnots = 12;
 
-// A broken line through its knots, which goes straight on past both ends.
-struct BrokenLine {
+using PerPiece = Eigen::Array<double, kKnots + 1, 1>;
+
+// A quadratic spline that goes straight on past both ends. Piece k ends at knot k.
+struct Spline {
   std::vector<double> knots;
-  Vector heights;
+  Matrix pieces;  // each column a polynomial in the distance from the piece's origin
 
   int piece(double x) const {
     int count = 0;
-    for (size_t k = 1; k + 1 < knots.size(); ++k) count += knots[k] <= x ? 1 : 0;
+    for (const double knot : knots) count += knot <= x ? 1 : 0;
     return count;
   }
-  double gap(int piece) const { return knots[piece + 1] - knots[piece]; }
-  double slope(int piece) const { return (heights[piece + 1] - heights[piece]) / gap(piece); }
-  double at(double x) const {
-    const int k = piece(x);
-    return heights[k] + slope(k) * (x - knots[k]);
+  double origin(int piece) const { return knots[std::max(piece - 1, 0)]; }
+  double width(int piece) const { return knots[piece] - knots[piece - 1]; }
+  double local_sd(int piece) const { return width(piece) / kKnotSpacing; }
+  double at(int k, double x) const {
+    const double t = x - origin(k);
+    return pieces(0, k) + t * (pieces(1, k) + t * pieces(2, k));
   }
 };
 
-std::vector<double> place_knots(const ScoredValues& points, double sd) {
-  std::vector<std::pair<double, double>> sorted;
+double knot_probability(int k) { return normal_cdf(kKnotSpacing * (k - 0.5 * (kKnots - 1))); }
+
+// From a histogram of t / (1 + |t|), where t is the standardised value.
+std::vector<double> knot_quantiles(const ScoredValues& points, double mean, double sd) {
+  constexpr int kHalf = 256;
+  std::array<double, 2 * kHalf + 1> masses{};
   for (size_t i = 0; i < points.value.size(); ++i) {
-    if (points.weight[i] > 0) sorted.emplace_back(points.value[i], points.weight[i]);
+    const double distance = points.value[i] - mean;
+    masses[static_cast<int>(kHalf * (1 + distance / (sd + std::abs(distance))))] +=
+        points.weight[i];
   }
-  std::sort(sorted.begin(), sorted.end(), [](auto& a, auto& b) { return a.first < b.first; });
-  std::vector<double> knots;
-  size_t i = 0;
+  std::vector<double> quantiles(kKnots);
+  int bin = 0;
   double below = 0;
   for (int k = 0; k < kKnots; ++k) {
-    const double probability = normal_cdf(kKnotSpacing * (k - 0.5 * (kKnots - 1)));
-    while (i + 1 < sorted.size() && below + sorted[i].second < probability) {
-      below += sorted[i++].second;
-    }
-    const size_t count = knots.size();
-    const double least_gap = count < 2 ? 1e-3 * sd : 0.25 * (knots[count - 1] - knots[count - 2]);
-    if (count == 0 || sorted[i].first > knots.back() + least_gap) knots.push_back(sorted[i].first);
+    const double probability = knot_probability(k);
+    while (below + masses[bin] < probability) below += masses[bin++];
+    const double squashed = (bin + (probability - below) / masses[bin]) / kHalf - 1;
+    quantiles[k] = mean + sd * squashed / (1 - std::abs(squashed));
   }
-  if (knots.size() == 1) knots = {knots[0] - sd, knots[0] + sd};
+  return quantiles;
+}
+
+// At quantiles, as far out as the points can place them, and evenly beyond.
+std::vector<double> place_knots(const ScoredValues& points, double mean, double sd,
+                                double effective_size) {
+  constexpr double kPointsBeyond = 4;
+  const std::vector<double> quantiles = knot_quantiles(points, mean, sd);
+  constexpr int kMiddle = kKnots / 2;
+  const double core_gap =
+      std::max((quantiles[kMiddle + 1] - quantiles[kMiddle - 2]) / 3, 1e-3 * sd);
+  const double centre = 0.5 * (quantiles[kMiddle - 1] + quantiles[kMiddle]);
+  std::vector<double> knots(kKnots);
+  for (const int side : {-1, 1}) {
+    double gap = core_gap;
+    double knot = centre + 0.5 * side * gap;
+    for (int outer = kMiddle - 1; outer >= 0; --outer) {
+      const int k = side < 0 ? outer : kKnots - 1 - outer;
+      if (outer < kMiddle - 1) {
+        if (knot_probability(outer) * effective_size > kPointsBeyond) {
+          gap = std::max(side * (quantiles[k] - knot), 0.8 * gap);
+        }
+        knot += side * gap;
+      }
+      knots[k] = knot;
+    }
+  }
   return knots;
 }
 
+// The unknowns are the spline's height at the first knot and its slope at each.
 class Regression {
  public:
-  Regression(const ScoredValues& points, double sd)
-      : points_(points), line_{place_knots(points, sd), {}} {
-    const auto size = static_cast<Eigen::Index>(line_.knots.size());
-    gram_ = Matrix::Zero(size, size);
-    moments_ = Vector::Zero(size);
+  Regression(const ScoredValues& points, std::vector<double> knots)
+      : points_(points),
+        spline_{std::move(knots), Matrix(3, kKnots + 1)},
+        pieces_(points.value.size()) {
+    Eigen::Matrix<double, 5, kKnots + 1> powers = decltype(powers)::Zero();
+    Eigen::Matrix<double, 3, kKnots + 1> products = decltype(products)::Zero();
     for (size_t i = 0; i < points.value.size(); ++i) {
       const double weight = points.weight[i];
       if (weight == 0) continue;
-      int k = line_.piece(points.value[i]);
-      double right = (points.value[i] - line_.knots[k]) / line_.gap(k);
-      gram_(k, k) += weight * (1 - right) * (1 - right);
-      gram_(k + 1, k) += weight * (1 - right) * right;
-      gram_(k + 1, k + 1) += weight * right * right;
-      moments_[k] += weight / line_.gap(k);
-      moments_[k + 1] -= weight / line_.gap(k);
+      int k = pieces_[i] = spline_.piece(points.value[i]);
+      double t = points.value[i] - spline_.origin(k);
+      double term = weight;
+      for (int power = 0; power < 5; ++power, term *= t) powers(power, k) += term;
+      products.col(k) -= weight * Eigen::Vector3d(0, 1, 2 * t);
 
-      k = line_.piece(points.linear[i]);
-      right = (points.linear[i] - line_.knots[k]) / line_.gap(k);
-      moments_[k] += weight * (points.score[i] * (1 - right) - 1 / line_.gap(k));
-      moments_[k + 1] += weight * (points.score[i] * right + 1 / line_.gap(k));
+      k = spline_.piece(points.linear[i]);
+      t = points.linear[i] - spline_.origin(k);
+      const double score = points.score[i];
+      products.col(k) += weight * Eigen::Vector3d(score, score * t + 1, (score * t + 2) * t);
+    }
+    make_bases();
+    for (int k = 0; k <= kKnots; ++k) {
+      Eigen::Matrix3d local;
+      for (int i = 0; i < 3; ++i) local.col(i) = powers.col(k).segment<3>(i);
+      gram_ += bases_[k].lazyProduct(Basis(bases_[k].lazyProduct(local)).transpose());
+      moments_ += bases_[k].lazyProduct(products.col(k));
     }
   }
 
-  // A Gaussian's line is straight. Each bend has a normal prior, in units of the local precision,
-  // and `noise` is the sampling variance of the mean score.
-  const BrokenLine& solve(double noise) {
-    constexpr double kBendSd = 0.25;
+  // A Gaussian's score is a straight line, so each change of slope has a normal prior around zero.
+  // `noise` is, per piece, the sampling variance that the mean score would have if all were like
+  // it.
+  const Spline& solve(const PerPiece& noise) {
+    constexpr double kBendSd = 0.5;
     Matrix system = gram_;
-    for (int k = 1; k + 1 < static_cast<int>(line_.knots.size()); ++k) {
-      const double before = 1 / line_.gap(k - 1);
-      const double after = 1 / line_.gap(k);
-      const double local_sd = 0.5 * (line_.gap(k - 1) + line_.gap(k)) / kKnotSpacing;
-      const Eigen::Vector3d bend =
-          Eigen::Vector3d(before, -before - after, after) * (local_sd * local_sd / kBendSd);
-      system.block<3, 3>(k - 1, k - 1) += noise * bend * bend.transpose();
+    for (int k = 1; k < kKnots; ++k) {
+      const double unit = spline_.local_sd(k) * spline_.local_sd(kKnots / 2);
+      const double penalty = noise[k] * std::pow(unit / kBendSd, 2);
+      system.block<2, 2>(k, k) += penalty * Eigen::Matrix2d{{1, -1}, {-1, 1}};
     }
-    line_.heights = system.llt().solve(moments_);
-    return line_;
+    const Vector unknowns = system.llt().solve(moments_);
+    for (int k = 0; k <= kKnots; ++k) {
+      spline_.pieces.col(k) = bases_[k].transpose().lazyProduct(unknowns);
+    }
+    return spline_;
   }
 
-  double noise() const {
-    double total = 0;
+  // Returns the whole sample's noise, and writes each piece's, which leans on it where points are
+  // few.
+  double measure_noise(PerPiece& noise) const {
+    constexpr double kBorrowedPoints = 3;
+    PerPiece mass = PerPiece::Constant(1e-100);
+    PerPiece squares = mass;
+    noise.setZero();
     for (size_t i = 0; i < points_.value.size(); ++i) {
-      if (points_.weight[i] == 0) continue;
-      const double term = points_.weight[i] * (points_.score[i] - line_.at(points_.value[i]));
-      total += term * term;
+      const double weight = points_.weight[i];
+      const int k = pieces_[i];
+      mass[k] += weight;
+      squares[k] += weight * weight;
+      noise[k] += std::pow(weight * (points_.score[i] - spline_.at(k, points_.value[i])), 2);
     }
+    const double total = noise.sum();
+    const PerPiece count = mass.square() / squares;
+    noise = (count * noise / mass + kBorrowedPoints * total) / (count + kBorrowedPoints);
     return total;
   }
 
  private:
-  const ScoredValues& points_;
-  BrokenLine line_;
-  Matrix gram_;  // its lower triangle
-  Vector moments_;
-};
+  // One piece's polynomial for each unknown.
+  using Basis = Eigen::Matrix<double, kKnots + 1, 3>;
 
-// Continues a log density outward, to where nothing is left of it. It falls at least exponentially.
-void add_tail(double step, double slope, double curvature, double floor, std::vector<double>& nodes,
-              std::vector<double>& log_density) {
-  constexpr double kGrowth = 1.15;
-  constexpr double kLeastFall = 0.03;  // over the first step
-  const double start = nodes.back();
-  const double height = log_density.back();
-  slope = std::min(slope * step, -kLeastFall) / step;
-  for (double distance = step; log_density.back() > floor; distance += step *= kGrowth) {
-    nodes.push_back(start + distance);
-    log_density.push_back(height + distance * (slope + 0.5 * std::min(curvature, 0.0) * distance));
-  }
-}
-
-GridDensity integrate(const BrokenLine& line) {
-  constexpr int kSteps = 6;
-  constexpr double kDepth = 20;
-  const int last = static_cast<int>(line.knots.size()) - 2;
-  std::vector<double> nodes{line.knots[0]};
-  std::vector<double> log_density{0};
-  for (int k = 0; k <= last; ++k) {
-    const double height = log_density.back();
-    for (int step = 1; step <= kSteps; ++step) {
-      const double distance = line.gap(k) * step / kSteps;
-      nodes.push_back(line.knots[k] + distance);
-      log_density.push_back(height + distance * (line.heights[k] + 0.5 * line.slope(k) * distance));
+  void make_bases() {
+    bases_[0].setZero();
+    bases_[0](0, 0) = bases_[0](1, 1) = 1;
+    for (int k = 1; k <= kKnots; ++k) {
+      const double width = k == 1 ? 0 : spline_.width(k - 1);
+      bases_[k].setZero();
+      bases_[k].col(0) = bases_[k - 1].lazyProduct(Eigen::Vector3d(1, width, width * width));
+      bases_[k](k, 1) = 1;
+      if (k == kKnots) break;
+      bases_[k](k + 1, 2) = 0.5 / spline_.width(k);
+      bases_[k](k, 2) = -bases_[k](k + 1, 2);
     }
   }
-  const double floor = *std::max_element(log_density.begin(), log_density.end()) - kDepth;
-  const double least_gap = (line.knots.back() - line.knots.front()) / (2 * kKnots);
-  const auto step_beyond = [&](int piece) { return std::max(line.gap(piece), least_gap) / kSteps; };
-  add_tail(step_beyond(last), line.heights[last + 1], line.slope(last), floor, nodes, log_density);
-  std::reverse(nodes.begin(), nodes.end());
-  std::reverse(log_density.begin(), log_density.end());
-  add_tail(-step_beyond(0), line.heights[0], line.slope(0), floor, nodes, log_density);
-  std::reverse(nodes.begin(), nodes.end());
-  std::reverse(log_density.begin(), log_density.end());
+
+  const ScoredValues& points_;
+  Spline spline_;
+  std::vector<int> pieces_;  // of each point
+  std::array<Basis, kKnots + 1> bases_;
+  Matrix gram_ = Matrix::Zero(kKnots + 1, kKnots + 1);
+  Vector moments_ = Vector::Zero(kKnots + 1);
+};
+
+// From the middle outward, to where nothing is left. Knots are quantiles, so the density must fall
+// across the outer ones, whatever a few points there say.
+GridDensity integrate(const Spline& score) {
+  constexpr int kSteps = 6;  // per piece
+  constexpr int kMiddle = kKnots / 2;
+  constexpr int kOuterPieces = 2;
+  constexpr double kLeastFall = 1.8;  // per local standard deviation
+  constexpr double kGrowth = 1.15;
+  constexpr double kDepth = 20;
+  std::vector<double> nodes{score.knots[kMiddle]};
+  std::vector<double> log_density{0};
+  for (const int side : {1, -1}) {
+    const auto advance = [&](double step, double slope, double least_fall) {
+      nodes.push_back(nodes.back() + side * step);
+      log_density.push_back(log_density.back() + step * std::min(side * slope, -least_fall));
+    };
+    int k = side > 0 ? kMiddle + 1 : kMiddle;
+    for (; k > 0 && k < kKnots; k += side) {
+      const double step = score.width(k) / kSteps;
+      const bool outer = k <= kOuterPieces || k >= kKnots - kOuterPieces;
+      for (int count = 0; count < kSteps; ++count) {
+        advance(step, score.at(k, nodes.back() + 0.5 * side * step),
+                outer ? kLeastFall / score.local_sd(k) : -INFINITY);
+      }
+    }
+    const double floor = *std::max_element(log_density.begin(), log_density.end()) - kDepth;
+    const double least_fall =
+        std::max(kLeastFall / score.local_sd(k - side), -side * score.at(k, nodes.back()));
+    for (double step = score.width(k - side) / kSteps; log_density.back() > floor;
+         step *= kGrowth) {
+      advance(step, score.at(k, nodes.back() + 0.5 * side * step), least_fall);
+    }
+    std::reverse(nodes.begin(), nodes.end());
+    std::reverse(log_density.begin(), log_density.end());
+  }
   return {std::move(nodes), std::move(log_density)};
 }
 
@@ -165,15 +232,18 @@ ScoreFit fit_scores(const ScoredValues& points) {
   const auto linear = Eigen::ArrayXd::Map(points.linear.data(), count);
   const double mean = (weight * value).sum();
   const double variance = (weight * (value - mean).square()).sum();
-  // The noise of points whose scores said nothing, and the share of it that comes from values and
-  // their approximations falling between different knots.
+  // The noise of points whose scores said nothing, and the share of it that the value's curvature
+  // brings back.
   const double plain_noise = weight.square().sum() / variance;
-  const double crossing = 3 * std::sqrt((weight * (value - linear).square()).sum() / variance);
+  const double curved = 4 * (weight * (value - linear).square()).sum() / variance;
 
-  Regression regression(points, std::sqrt(variance));
-  regression.solve(plain_noise);
-  const BrokenLine& line = regression.solve(regression.noise() + (crossing + 1e-4) * plain_noise);
-  return {integrate(line), std::sqrt(regression.noise() * variance)};
+  Regression regression(points,
+                        place_knots(points, mean, std::sqrt(variance), 1 / weight.square().sum()));
+  PerPiece noise = PerPiece::Constant(0.1 * plain_noise);
+  regression.solve(noise);
+  regression.measure_noise(noise);
+  const Spline& score = regression.solve(noise + (curved + 1e-4) * plain_noise);
+  return {integrate(score), std::sqrt(regression.measure_noise(noise) * variance)};
 }
 
 }  // namespace tenon

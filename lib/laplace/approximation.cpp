@@ -1,8 +1,6 @@
 #include "laplace/approximation.hpp"
 
-#include <array>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "model/model.hpp"
@@ -26,16 +24,21 @@ class Search {
         free_{point_.head(parameters_.free_count()), Matrix()} {}
 
   void run(double tolerance) {
+    constexpr int kMaxRounds = 5;
     check_start();
-    do {
+    climb_free();
+    for (int round = 0; round < kMaxRounds && fit_.density.blocks().active > 0; ++round) {
+      const Vector before = free_.x;
+      refine_rule(tolerance);
       climb_free();
-    } while (refine_rule(tolerance));
+      if (distance_from(before) < 1) break;
+    }
     fit_.peak = free_;
     if (parameters_.shared_count() > 0) climb_outer();
   }
 
  private:
-  Nodes nodes() const { return {&fit_.rule}; }
+  Nodes nodes() const { return {&fit_.subjects.rule}; }
 
   void report() { progress_.report("finding the mode", 1 - 1 / (1 + 0.05 * ++reports_)); }
 
@@ -72,7 +75,7 @@ class Search {
     for (int step = 0; step < kMaxSteps; ++step) {
       report();
       const double distance =
-          fit_.map.anchor(fit_.density, fit_.rule, point_, evaluator_.workspace);
+          fit_.map.anchor(fit_.density, fit_.subjects.rule, point_, evaluator_.workspace);
       if (gaussian || !(distance > 0.25)) return;
       const Vector direction = point_at(point_.head(parameters_.free_count())) - point_;
       const double start = log_density(point_);
@@ -91,7 +94,7 @@ class Search {
                                 report();
                                 evaluator_.position.setZero();
                                 evaluator_.position.head(x.size()) = x;
-                                const double value = evaluator_.at_position(nodes());
+                                const double value = evaluator_.integrated();
                                 gradient = evaluator_.gradient.head(x.size());
                                 return value;
                               },
@@ -101,66 +104,54 @@ class Search {
                               }};
     for (int round = 0; round < kMaxRounds; ++round) {
       settle_shared();
-      const Vector before = free_.x;
+      const Vector before = free_.x = point_.head(parameters_.free_count());
       objective.renew(before);
       climb(objective, kPeakTolerance, free_);
       point_ = point_at(free_.x);
-      if (free_.covariance.size() == 0 || parameters_.shared_count() == 0) return;
-      if ((CovarianceRoot(free_.covariance).inverse * (free_.x - before)).norm() < 1) return;
+      if (parameters_.shared_count() == 0 || distance_from(before) < 1) return;
     }
   }
 
-  // Climbs the ladder of rules until one twice as fine would move the posterior by less than the
-  // tolerance. Gradients are compared on either side of the mode, where the sites fit less well.
-  bool refine_rule(double tolerance) {
-    const int dimension = fit_.density.blocks().active;
-    if (dimension == 0 || free_.covariance.size() == 0) return false;
-    Vector wider = Vector::Zero(free_.x.size());
-    for (const int k : parameters_.subject_covariance().coordinates()) {
-      wider[k] = 1 / std::sqrt(free_.covariance(k, k));
+  // Probes on either side of the mode, where the sites fit less well: first with the subjects'
+  // effects more and less spread, then with every coordinate moved.
+  void refine_rule(double tolerance) {
+    const Eigen::Index free = free_.x.size();
+    Vector wider = Vector::Zero(free);
+    Vector mixed = Vector::Zero(free);
+    if (free > 0) {
+      const CovarianceRoot spread(free_.covariance);
+      for (const int k : parameters_.subject_covariance().coordinates()) wider[k] = 1;
+      for (Eigen::Index k = 0; k < free; ++k) mixed[k] = k % 2 == 0 ? 1 : -1;
+      wider = spread.root * Vector(1.2 * wider.normalized());
+      mixed = spread.root * mixed;
     }
-    if (!wider.isZero())
-      wider = free_.covariance * wider / std::sqrt(wider.dot(free_.covariance * wider));
-    std::map<int, std::array<Vector, 2>> known;
-    const auto gradients = [&](int level, const SubjectRule& rule) -> const std::array<Vector, 2>& {
-      const auto [place, is_new] = known.try_emplace(level);
-      for (int side = 0; is_new && side < 2; ++side) {
-        report();
-        point_at(free_.x + (side == 0 ? -1.5 : 1.5) * wider);
-        evaluator_.at_position({&rule});
-        place->second[side] = evaluator_.gradient.head(free_.x.size());
-      }
-      return place->second;
+    std::vector<Vector> probes(4, Vector::Zero(parameters_.size()));
+    for (size_t p = 0; p < probes.size(); ++p) {
+      probes[p].head(free) = free_.x + (p % 2 == 0 ? 1 : -1) * (p < 2 ? wider : mixed);
+    }
+    const RuleDensity density = [&](const Vector& position, const SubjectRule& rule,
+                                    Vector& gradient) {
+      report();
+      evaluator_.position = position;
+      const double value = evaluator_.at_position({&rule});
+      gradient = evaluator_.gradient;
+      return value;
     };
+    fit_.subjects = choose_rule(fit_.density.blocks().active, fit_.subjects.levels, density, probes,
+                                free_.covariance, tolerance);
+  }
 
-    const int first_level = level_;
-    for (;; fit_.rule = *subject_rule(dimension, ++level_)) {
-      int finer_level = level_ + 1;
-      std::optional<SubjectRule> finer = subject_rule(dimension, finer_level);
-      if (!finer) break;
-      while (finer->size() < 1.9 * fit_.rule.size()) {
-        std::optional<SubjectRule> next = subject_rule(dimension, finer_level + 1);
-        if (!next) break;
-        finer = std::move(next);
-        ++finer_level;
-      }
-      double squares = 0;
-      for (int side = 0; side < 2; ++side) {
-        const Vector change =
-            gradients(finer_level, *finer)[side] - gradients(level_, fit_.rule)[side];
-        squares += 0.5 * change.dot(free_.covariance * change);
-      }
-      fit_.rule_error = std::sqrt(squares);
-      if (fit_.rule_error < tolerance) break;
-    }
-    return level_ != first_level;
+  // In standard deviations.
+  double distance_from(const Vector& x) const {
+    if (free_.covariance.size() == 0) return 0;
+    return (CovarianceRoot(free_.covariance).inverse * (free_.x - x)).norm();
   }
 
   // Adds the small factors' z to the peak, and the field's determinant to the density.
   void climb_outer() {
     const Objective objective{[&](const Vector& outer, Vector& gradient) {
                                 report();
-                                return evaluator_.at_outer(outer, nodes(), gradient);
+                                return evaluator_.at_outer(outer, gradient);
                               },
                               [](const Vector&) { return false; }};
     const Eigen::Index free = free_.x.size();
@@ -219,7 +210,7 @@ class Search {
     } else {
       Vector gradient;
       evaluator_.field_tolerance = 0.01;
-      evaluator_.at_outer(outer, nodes(), gradient);
+      evaluator_.at_outer(outer, gradient);
     }
     fit_sites(evaluator_.point);
     fit_.map.field().update(fit_.density, span_of(evaluator_.point), evaluator_.workspace);
@@ -262,7 +253,6 @@ class Search {
   Evaluator evaluator_;
   Vector point_;
   Peak free_;
-  int level_ = 0;
   int reports_ = 0;
 };
 
@@ -272,7 +262,9 @@ Approximation::Approximation(std::shared_ptr<const Model> model)
     : model(std::move(model)),
       density(this->model->likelihood(), this->model->parameter_map()),
       map(density),
-      rule(*subject_rule(density.blocks().active, 0)) {}
+      subjects{{}, coarsest_levels(density.blocks().active)} {
+  subjects.rule = *subject_rule(density.blocks().active, subjects.levels);
+}
 
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
                                                  double tolerance, int threads,

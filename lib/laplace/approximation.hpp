@@ -7,6 +7,7 @@
 #include "laplace/field_correction.hpp"
 #include "laplace/nested_density.hpp"
 #include "laplace/optimiser.hpp"
+#include "laplace/rule_choice.hpp"
 #include "laplace/shared_map.hpp"
 #include "numeric/progress.hpp"
 
@@ -18,14 +19,15 @@ struct Approximation {
   std::shared_ptr<const Model> model;
   NestedDensity density;
   SharedMap map;
-  SubjectRule rule;
-  double rule_error = 0;  // the shift that a finer rule makes, in posterior standard deviations
+  ChosenRule subjects;
   FieldCorrection correction;
   Peak peak;  // of the outer vector
 
   explicit Approximation(std::shared_ptr<const Model> model);
   // Rough nanoseconds for one evaluation of the outer vector's density.
-  double cost() const { return density.cost(rule.size()) * (map.field_size() > 0 ? 3 : 1); }
+  double cost() const {
+    return density.cost(subjects.rule.size()) * (map.field_size() > 0 ? 3 : 1);
+  }
 };
 
 // Refines the subjects' rule until its error is below `tolerance`. Throws if no point of finite
@@ -48,15 +50,16 @@ class Evaluator {
 
   // The log density at `position`.
   double at_position(const Nodes& nodes);
-  // The log density of the outer vector: subjects integrated by the nodes' rule, and the field by
-  // Laplace's method.
-  double at_outer(const Vector& outer, const Nodes& nodes, Vector& outer_gradient);
+  // The same with the subjects integrated by the approximation's rule.
+  double integrated();
+  // The log density of the outer vector, with the field integrated too, by Laplace's method.
+  double at_outer(const Vector& outer, Vector& outer_gradient);
 
   // The field's mode is sought to within this many standard deviations.
   double field_tolerance = 0.3;
 
  private:
-  double maximise_field(const Nodes& nodes);
+  double maximise_field();
 
   const Approximation& approximation_;
   Vector point_gradient_;

@@ -6,35 +6,24 @@
 namespace tenon {
 namespace {
 
-// Each lane's prior: weight * exp(constant + shift * b - precision * b^2 / 2) / sqrt(2 pi).
+// Each lane's prior: weight * exp(-precision * b^2 / 2) / sqrt(2 pi).
 struct LanePriors {
   Pack precision;
-  Pack shift;
-  Pack constant;
   Pack weight;
 
   LanePriors(const NestedDensity& density, const Natural& natural, int block) {
     constexpr BasketPrior::Basket kPadding{0, 0, 1, 0, 0};
     const BasketPrior& prior = *density.parameters().basket_prior();
+    const double root = std::sqrt(natural.precision[0]);
     for (int lane = 0; lane < kBasketsPerBlock; ++lane) {
       const int subject = density.blocks().subjects[block * kLanes + lane];
       const BasketPrior::Basket& basket = subject < 0 ? kPadding : prior.baskets[subject];
-      set(lane, natural.coefficients[prior.mean], natural.precision[0], basket.exchangeable);
-      set(lane + kBasketsPerBlock, basket.own_mean, 1 / (basket.own_sd * basket.own_sd),
-          1 - basket.exchangeable);
+      const double own_root = 1 / basket.own_sd;
+      precision[lane] = natural.precision[0];
+      weight[lane] = basket.exchangeable * root;
+      precision[lane + kBasketsPerBlock] = own_root * own_root;
+      weight[lane + kBasketsPerBlock] = (1 - basket.exchangeable) * own_root;
     }
-  }
-
-  void set(int lane, double mean, double lane_precision, double probability) {
-    precision[lane] = lane_precision;
-    shift[lane] = lane_precision * mean;
-    constant[lane] = -0.5 * shift[lane] * mean;
-    weight[lane] = probability * std::sqrt(lane_precision);
-  }
-
-  void apply_to(BlockInputs& inputs) const {
-    inputs.precision = &precision;
-    inputs.prior_shift = &shift;
   }
 
   // Returns the baskets' summed log density, and writes the lanes' shares of their baskets.
@@ -44,15 +33,15 @@ struct LanePriors {
     for (int first = 0; first < kBasketsPerBlock; ++first) {
       int high = first;
       int low = first + kBasketsPerBlock;
-      const auto log_of = [&](int lane) { return log_density[lane] + constant[lane]; };
-      if (weight[high] == 0 || (weight[low] > 0 && log_of(low) > log_of(high)))
+      if (weight[high] == 0 || (weight[low] > 0 && log_density[low] > log_density[high])) {
         std::swap(high, low);
+      }
       const double lesser =
-          weight[low] > 0 ? weight[low] * std::exp(log_of(low) - log_of(high)) : 0;
+          weight[low] > 0 ? weight[low] * std::exp(log_density[low] - log_density[high]) : 0;
       const double total = weight[high] + lesser;
       share[high] = weight[high] / total;
       share[low] = lesser / total;
-      exponent += log_of(high);
+      exponent += log_density[high];
       product *= total;
     }
     return exponent + std::log(product);
@@ -68,9 +57,6 @@ void add_shares(const Pack& share, const Pack& values, Pack& sum) {
 double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes& nodes,
                    NestedDensity::Workspace& workspace) {
   const SumsLayout layout(density.blocks());
-  const int mean_index = density.parameters().basket_prior()->mean;
-  const double mean = workspace.natural.coefficients[mean_index];
-  const double precision = workspace.natural.precision[0];
   Pack* totals = workspace.sums.data();
   Pack* sums = totals + layout.size;
   std::fill_n(totals, layout.size, Pack{});
@@ -81,7 +67,7 @@ double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes
   double value = 0;
   for (int block = 0; block < density.blocks().count(); ++block) {
     const LanePriors priors(density, workspace.natural, block);
-    priors.apply_to(inputs);
+    inputs.precision = &priors.precision;
     for (int lane = 0; nodes.z != nullptr && lane < kLanes; ++lane) {
       nodes.z_gradient[block][lane] = nodes.z[block][lane % kBasketsPerBlock];
     }
@@ -94,9 +80,6 @@ double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes
 
     for (int lane = 0; lane < kBasketsPerBlock; ++lane) {
       const int own = lane + kBasketsPerBlock;
-      const double effect = sums[SumsLayout::prior_shift][lane];
-      sums[SumsLayout::coefficients + mean_index][lane] += precision * (effect - mean);
-      sums[layout.precision][lane] += mean * (effect - 0.5 * mean);
       sums[layout.precision][own] = 0;
       workspace.adjoint.log_det_precision += 0.5 * share[lane];
       if (nodes.z == nullptr) continue;
@@ -114,7 +97,7 @@ void fit_basket_sites(const NestedDensity& density, BlockInputs inputs, double t
                       Pack* sites, NestedDensity::Workspace& workspace) {
   for (int block = 0; block < density.blocks().count(); ++block) {
     const LanePriors priors(density, workspace.natural, block);
-    priors.apply_to(inputs);
+    inputs.precision = &priors.precision;
     fit_block_sites(inputs, tolerance, block, block + 1, sites, workspace.scratch.data());
   }
 }

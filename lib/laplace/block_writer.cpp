@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "model/parameter_map.hpp"
 #include "numeric/error.hpp"
 
 namespace tenon {
@@ -43,6 +44,18 @@ Slice<T> move_to(std::vector<T>& all, std::vector<T>& own) {
   return {begin, static_cast<uint32_t>(all.size())};
 }
 
+Slice<Run> move_as_panels(std::vector<Run>& all, std::vector<Run>& own) {
+  for (size_t r = 1, head = 0; r < own.size(); ++r) {
+    if (own[r].first == own[head].first && own[r].rows == own[head].rows &&
+        own[head].panel < kMaxPanel) {
+      ++own[head].panel;
+    } else {
+      head = r;
+    }
+  }
+  return move_to(all, own);
+}
+
 Operand row_of(Operand column, int row) {
   column.value += row * column.stride;
   if (column.adjoint != Operand::kConstant) column.adjoint += row * column.stride;
@@ -72,8 +85,8 @@ bool GroupedSheet::has_moving_term() const {
                      [&](ColumnId term) { return moving[term]; });
 }
 
-BlockWriter::BlockWriter(Blocks& blocks)
-    : blocks_(blocks), kernel_effect_(blocks.effects), recent_(1 << kHashBits) {
+BlockWriter::BlockWriter(Blocks& blocks, const BasketPrior* baskets)
+    : blocks_(blocks), baskets_(baskets), kernel_effect_(blocks.effects), recent_(1 << kHashBits) {
   for (int k = 0; k < blocks.effects; ++k) kernel_effect_[blocks.effect_order[k]] = k;
   const Pack ones = broadcast(1);
   intern({&ones, 1});
@@ -82,6 +95,7 @@ BlockWriter::BlockWriter(Blocks& blocks)
 void BlockWriter::write(const LaneIndices& subjects, const std::vector<GroupedGaussian>& gaussian,
                         const std::vector<GroupedSheet>& sheets) {
   Block block{};
+  subjects_ = subjects;
   slots_ = 0;
   block.clusters.begin = blocks_.cluster_runs.size();
   block.gaussian.begin = blocks_.gaussian_rows.size();
@@ -113,9 +127,9 @@ void BlockWriter::write(const LaneIndices& subjects, const std::vector<GroupedGa
     }
   }
   block.adjoint_slots = adjoint_slots_;
-  block.offsets = move_to(blocks_.runs, offsets_);
-  block.fixed = move_to(blocks_.runs, fixed_);
-  block.effects = move_to(blocks_.runs, effects_);
+  block.offsets = move_as_panels(blocks_.runs, offsets_);
+  block.fixed = move_as_panels(blocks_.runs, fixed_);
+  block.effects = move_as_panels(blocks_.runs, effects_);
   block.still = move_to(blocks_.steps, still_);
   block.moving = move_to(blocks_.steps, moving_);
 
@@ -167,7 +181,7 @@ void BlockWriter::write_gaussian(int number, const GroupedGaussian& grouped,
   }
   const uint32_t cross_products = packs_.empty() ? 0 : intern(packs_);
   blocks_.gaussian_rows.push_back(
-      {number, first, slots_ - first, move_to(blocks_.runs, effects), cross_products});
+      {number, first, slots_ - first, move_as_panels(blocks_.runs, effects), cross_products});
 }
 
 BlockWriter::Placed BlockWriter::place(const GroupedSheet& grouped,
@@ -216,9 +230,28 @@ void BlockWriter::write_design(const Design& design, const Rows& rows, int first
   for (const Design::Column& column : design.subject) {
     gather(column.values, rows, true);
     add_run(first, kernel_effect_[column.index], effects);
+    if (baskets_ != nullptr) write_prior_means(column, rows, first);
   }
   for (const Design::Lookup& lookup : design.lookup) write_lookup(lookup, rows, first);
   for (const Design::Lookup& cluster : design.cluster) write_cluster(cluster, rows, first);
+}
+
+void BlockWriter::write_prior_means(const Design::Column& basket, const Rows& rows, int first) {
+  const auto add_scaled = [&](const Pack& factor, int index, std::vector<Run>& runs) {
+    gather(basket.values, rows, true);
+    for (Pack& pack : packs_) {
+      for (int lane = 0; lane < kLanes; ++lane) pack[lane] *= factor[lane];
+    }
+    add_run(first, index, runs);
+  };
+  Pack exchangeable{};
+  Pack own_mean{};
+  for (int lane = 0; lane < kBasketsPerBlock && subjects_[lane] >= 0; ++lane) {
+    exchangeable[lane] = 1;
+    own_mean[lane + kBasketsPerBlock] = baskets_->baskets[subjects_[lane]].own_mean;
+  }
+  add_scaled(exchangeable, baskets_->mean, fixed_);
+  add_scaled(own_mean, 0, offsets_);
 }
 
 // One run per coefficient that is picked. Subjects of a block have much the same intervals, so the
@@ -327,13 +360,15 @@ void BlockWriter::gather(const std::vector<double>& values, const Rows& rows, bo
   }
 }
 
-// The gathered packs, without the zeros at either end.
+// The gathered packs, without the zeros at either end if those are most of them.
 void BlockWriter::add_run(int first, int index, std::vector<Run>& runs) {
   const auto begin = std::find_if_not(packs_.begin(), packs_.end(), is_zero);
   if (begin == packs_.end()) return;
-  const auto end = std::find_if_not(packs_.rbegin(), packs_.rend(), is_zero).base();
-  runs.push_back({first + static_cast<int32_t>(begin - packs_.begin()),
-                  static_cast<int32_t>(end - begin), index, store({begin, end})});
+  std::span<const Pack> kept(begin,
+                             std::find_if_not(packs_.rbegin(), packs_.rend(), is_zero).base());
+  if (2 * kept.size() >= packs_.size()) kept = packs_;
+  runs.push_back({first + static_cast<int32_t>(kept.data() - packs_.data()),
+                  static_cast<int32_t>(kept.size()), index, store(kept)});
 }
 
 Stored BlockWriter::store(std::span<const Pack> packs) {

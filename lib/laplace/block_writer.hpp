@@ -30,7 +30,7 @@ using LaneIndices = std::array<int32_t, kLanes>;
 class BlockWriter {
  public:
   // `blocks` must have its effects in order.
-  explicit BlockWriter(Blocks& blocks);
+  BlockWriter(Blocks& blocks, const BasketPrior* baskets);
 
   void write(const LaneIndices& subjects, const std::vector<GroupedGaussian>& gaussian,
              const std::vector<GroupedSheet>& sheets);
@@ -51,6 +51,7 @@ class BlockWriter {
   Placed place(const GroupedSheet& grouped, std::span<const LaneIndices> owners);
   void write_linear(Placed& placed);
   void write_design(const Design& design, const Rows& rows, int first, std::vector<Run>& effects);
+  void write_prior_means(const Design::Column& basket, const Rows& rows, int first);
   void write_lookup(const Design::Lookup& lookup, const Rows& rows, int first);
   void write_cluster(const Design::Lookup& cluster, const Rows& rows, int first);
   void write_steps(Placed& placed);
@@ -64,10 +65,12 @@ class BlockWriter {
   uint32_t intern(std::span<const Pack> packs);
 
   Blocks& blocks_;
+  const BasketPrior* baskets_;
   std::vector<int> kernel_effect_;
   std::vector<uint32_t> recent_;  // by hash: where equal packs may have been stored before
   std::vector<Pack> packs_;
 
+  LaneIndices subjects_{};
   int slots_ = 0;
   int adjoint_slots_ = 0;
   int sheet_ = 0;

@@ -9,6 +9,7 @@
 
 #include "laplace/block_writer.hpp"
 #include "laplace/compress.hpp"
+#include "model/parameter_map.hpp"
 
 namespace tenon {
 namespace {
@@ -44,7 +45,10 @@ struct Reads {
 void order_effects(const Likelihood& likelihood, const LayoutOptions& options, Blocks& blocks) {
   Reads reads;
   for (const Sheet& sheet : likelihood.sheets) reads.add(sheet);
-  if (options.baskets) reads.effects.insert(0);
+  if (options.baskets != nullptr) {
+    reads.effects.insert(0);
+    reads.coefficients.insert(options.baskets->mean);
+  }
   blocks.effects = options.effects;
   blocks.active = static_cast<int>(reads.effects.size());
   blocks.effect_order.resize(options.effects);
@@ -176,8 +180,8 @@ Blocks lay_out(const Likelihood& likelihood, const LayoutOptions& options) {
 
   const std::vector<int32_t> order =
       order_subjects(subjects, options.effects > 0 || options.by_subject, gaussian, sheets);
-  const size_t per_block = options.baskets ? kBasketsPerBlock : kLanes;
-  BlockWriter writer(blocks);
+  const size_t per_block = options.baskets != nullptr ? kBasketsPerBlock : kLanes;
+  BlockWriter writer(blocks, options.baskets);
   for (size_t first = 0; first < order.size(); first += per_block) {
     LaneIndices lanes;
     for (size_t lane = 0; lane < kLanes; ++lane) {

@@ -27,7 +27,10 @@ struct Run {
   int32_t rows;
   int32_t index;
   Stored values;
+  // This run and the next ones, up to kMaxPanel in all, cover the same slots and go in one pass.
+  int32_t panel = 1;
 };
+inline constexpr int kMaxPanel = 4;
 
 // The same with a shared effect that differs by lane and row: Blocks::levels[levels + 8 r + lane].
 struct ClusterRun {
@@ -155,14 +158,17 @@ struct SiteLayout {
                 blocks.active * static_cast<int>(blocks.site_coefficients.size())) {}
 };
 
-// Under an EXNEX prior a block holds four baskets twice: exchangeable, then on their own.
+// Under an EXNEX prior a block holds four baskets twice: exchangeable, then on their own. A lane's
+// effect is the distance from its prior mean, which joins the fixed part of the predictors.
 inline constexpr int kBasketsPerBlock = kLanes / 2;
+
+struct BasketPrior;
 
 struct LayoutOptions {
   int effects = 0;
   // Near the posterior: sums of squares are expanded around them.
   std::span<const double> coefficients;
-  bool baskets = false;
+  const BasketPrior* baskets = nullptr;
   // Keeps every row with its subject, so that each subject's likelihood can be told apart.
   bool by_subject = false;
 };

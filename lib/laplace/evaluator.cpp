@@ -26,23 +26,31 @@ double Evaluator::at_position(const Nodes& nodes) {
   return value + log_jacobian;
 }
 
-double Evaluator::at_outer(const Vector& outer, const Nodes& nodes, Vector& outer_gradient) {
+double Evaluator::integrated() {
+  const ChosenRule& chosen = approximation_.subjects;
+  const double value = at_position({&chosen.rule});
+  if (chosen.tilt.size() == 0) return value;
+  gradient += chosen.tilt;
+  return value + chosen.constant + chosen.tilt.dot(position);
+}
+
+double Evaluator::at_outer(const Vector& outer, Vector& outer_gradient) {
   const int field = approximation_.map.field_size();
   position.head(outer.size()) = outer;
-  const double value = field > 0 ? maximise_field(nodes) : at_position(nodes);
+  const double value = field > 0 ? maximise_field() : integrated();
   outer_gradient = gradient.head(outer.size());
   return value + field * kLogSqrtTwoPi + approximation_.correction.add_to(outer, outer_gradient);
 }
 
 // Conjugate gradients from z = 0, preconditioned by the anchor's precision. At the maximum, the
 // gradient in the outer vector needs no term for the field's response.
-double Evaluator::maximise_field(const Nodes& nodes) {
+double Evaluator::maximise_field() {
   constexpr int kMaxSteps = 50;
   const int field = approximation_.map.field_size();
   auto z = position.tail(field);
   const auto score = gradient.tail(field);
   z.setZero();
-  double value = at_position(nodes);
+  double value = integrated();
   Vector direction = Vector::Zero(field);
   Vector last_score = score;
   double last_distance = INFINITY;
@@ -60,13 +68,12 @@ double Evaluator::maximise_field(const Nodes& nodes) {
     const double slope = direction.dot(score);
     const double start = value;
     z += direction;
-    value = at_position(nodes);
+    value = integrated();
     const double left = direction.dot(score) / slope;
     if (value > start && std::abs(left) < 0.25) continue;
     double length = std::isfinite(left) ? std::clamp(1 / std::max(1 - left, 0.25), 0.1, 4.0) : 0.1;
     z += (length - 1) * direction;
-    for (value = at_position(nodes); !(value > start) && length > 1e-6;
-         value = at_position(nodes)) {
+    for (value = integrated(); !(value > start) && length > 1e-6; value = integrated()) {
       length *= 0.5;
       z -= length * direction;
     }

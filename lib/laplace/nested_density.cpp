@@ -14,8 +14,9 @@ Blocks lay_out_at_start(const Likelihood& likelihood, const ParameterMap& parame
                         bool by_subject) {
   Natural start = parameters.make_natural();
   parameters.forward(parameters.initial_point(), start);
+  const std::optional<BasketPrior>& baskets = parameters.basket_prior();
   return lay_out(likelihood, {parameters.subject_covariance().size(), start.coefficients,
-                              parameters.basket_prior().has_value(), by_subject});
+                              baskets ? &*baskets : nullptr, by_subject});
 }
 
 }  // namespace
@@ -73,7 +74,6 @@ BlockInputs NestedDensity::inputs(std::span<const double> point, const Workspace
           point.data() + parameters_.free_count(),
           workspace.noise_precision.data(),
           workspace.precision.data(),
-          nullptr,
           workspace.drift.data()};
 }
 

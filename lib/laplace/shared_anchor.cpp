@@ -1,5 +1,5 @@
 // Anchors a SharedMap: block elimination of the shared effects, from the field to the coarsest
-// factor. The *system* has a row per shared effect, in the position's order. Its columns are minus
+// factor. The *system* has a row per entry of the position. Its columns are minus
 // the Hessian against the outer vector and, last, the gradient.
 #include <Eigen/Cholesky>
 #include <cmath>
@@ -26,9 +26,8 @@ Matrix without_negative_part(const Matrix& matrix) {
 
 // Removes the effects whose rows are `rows` from the system's first `earlier` rows, given the
 // solution for them. Returns the squared length of their Newton step.
-double eliminate(const Matrix& rows, const Matrix& solution, int free, int earlier,
-                 Matrix& system) {
-  const Matrix coupling = rows.middleCols(free, earlier).transpose();
+double eliminate(const Matrix& rows, const Matrix& solution, int earlier, Matrix& system) {
+  const Matrix coupling = rows.leftCols(earlier).transpose();
   system.topRows(earlier) -= Matrix(coupling * solution);
   return rows.col(rows.cols() - 1).dot(solution.col(rows.cols() - 1));
 }
@@ -68,21 +67,21 @@ Matrix SharedMap::negative_hessian(const NestedDensity& density, const SubjectRu
     }
   }
   Vector gradient(point.size());
-  const auto shared_gradient = [&](const Vector& at) {
+  const auto ordered_gradient = [&](const Vector& at) {
     density.evaluate(span_of(at), {&rule}, span_of(gradient), workspace);
-    Vector ordered(point.size() - free_);
+    Vector ordered = gradient;
     for (const Factor& factor : factors_) {
-      ordered.segment(factor.first - free_, factor.count) =
+      ordered.segment(factor.first, factor.count) =
           gradient.segment(point_index(factor), factor.count);
     }
     return ordered;
   };
-  Matrix system(point.size() - free_, outer_size() + 1);
-  system.col(outer_size()) = shared_gradient(point);
+  Matrix system(point.size(), outer_size() + 1);
+  system.col(outer_size()) = ordered_gradient(point);
   for (int k = 0; k < outer_size(); ++k) {
     Vector moved = point;
     moved[outer_[k]] += steps[k];
-    system.col(k) = (system.col(outer_size()) - shared_gradient(moved)) / steps[k];
+    system.col(k) = (system.col(outer_size()) - ordered_gradient(moved)) / steps[k];
   }
   return system;
 }
@@ -109,17 +108,44 @@ double SharedMap::freeze_field(const Vector& point, Matrix& system) {
                   point.segment(point_index(factor), factor.count) + own_rows.col(outer_size()),
                   -own_rows.leftCols(factor.earlier));
   }
-  return eliminate(rows, solution, free_, outer_size() - free_, system);
+  return eliminate(rows, solution, outer_size(), system);
+}
+
+// Makes x, but for the covariances' coordinates, follow its conditional mode as the scalar factors'
+// effects move. Their curvature then has a direction that the data cannot see, which only a factor
+// that is rotated can represent.
+void SharedMap::shear(const ParameterMap& parameters, Matrix& system) {
+  Matrix selection = Matrix::Identity(free_, free_);
+  for (const int k : parameters.subject_covariance().coordinates()) selection(k, k) = 0;
+  for (const Factor& factor : factors_) {
+    for (const int k : factor.shared->covariance.coordinates()) selection(k, k) = 0;
+  }
+  const Matrix selected = selection * Matrix(system.topRows(free_));
+  const Matrix curvature =
+      Matrix(selected.leftCols(free_)) * selection + (Matrix::Identity(free_, free_) - selection);
+  shear_.setZero();
+  const Eigen::LLT<Matrix> cholesky(curvature);
+  if (cholesky.info() != Eigen::Success) return;
+  for (size_t f = 0; f < small_factors_; ++f) {
+    const Factor& factor = factors_[f];
+    for (int k = factor.first; factor.size == 1 && k < factor.first + factor.count; ++k) {
+      shear_.col(k - free_) = -cholesky.solve(Vector(selected.col(k)));
+    }
+  }
+  const Eigen::Index effects = shear_.cols();
+  system.block(0, free_, outer_size(), effects) +=
+      Matrix(system.topLeftCorner(outer_size(), free_)) * shear_;
+  system.middleRows(free_, effects) += Matrix(shear_.transpose()) * Matrix(system.topRows(free_));
 }
 
 double SharedMap::freeze_small(Factor& factor, const Vector& point, Matrix& system) const {
-  const Matrix rows = system.middleRows(factor.first - free_, factor.count);
+  const Matrix rows = system.middleRows(factor.first, factor.count);
   const Matrix precision = rows.middleCols(factor.first, factor.count);
   const Matrix solution = positive_inverse(precision) * rows;
   Vector mean = point.segment(point_index(factor), factor.count) + solution.col(outer_size());
   Matrix derivatives = -solution.leftCols(factor.earlier);
   Matrix precisions(factor.size, factor.count);
-  if (factor.shared->feeds_coefficients) {
+  if (factor.size == 1) {
     const Spectrum spectrum(precision);
     const Matrix inverse = spectrum.vectors.transpose();
     factor.rotation = spectrum.vectors;
@@ -133,7 +159,7 @@ double SharedMap::freeze_small(Factor& factor, const Vector& point, Matrix& syst
     }
   }
   factor.freeze(point, precisions, std::move(mean), std::move(derivatives));
-  return eliminate(rows, solution, free_, factor.first - free_, system);
+  return eliminate(rows, solution, factor.first, system);
 }
 
 double SharedMap::anchor(const NestedDensity& density, const SubjectRule& rule, const Vector& point,
@@ -147,6 +173,7 @@ double SharedMap::anchor(const NestedDensity& density, const SubjectRule& rule, 
     field_->update(density, span_of(point), workspace);
     distance += freeze_field(point, system);
   }
+  shear(density.parameters(), system);
   for (size_t f = small_factors_; f-- > 0;) distance += freeze_small(factors_[f], point, system);
   return distance;
 }

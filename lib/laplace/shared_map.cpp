@@ -40,6 +40,7 @@ SharedMap::SharedMap(const NestedDensity& density) : free_(density.parameters().
     for (int k = 0; k < factor.count; ++k) outer_.push_back(point_index(factor) + k);
   }
   anchor_ = Vector::Zero(outer_size());
+  shear_ = Matrix::Zero(free_, outer_size() - free_);
   if (!field.empty()) field_.emplace(density.parameters(), std::move(field));
 }
 
@@ -69,53 +70,72 @@ LevelMap SharedMap::level_map(const Factor& factor, Workspace::Factor& workspace
           workspace.level_scratch.data()};
 }
 
+void SharedMap::forward_factor(size_t number, const Vector& position, Vector& point,
+                               Workspace& workspace) const {
+  const Factor& factor = factors_[number];
+  Workspace::Factor& own = workspace.factors[number];
+  factor.shared->covariance.precision(span_of(position), own.precision, own.covariance_scratch);
+  own.h = factor.shift;
+  own.h.noalias() += factor.slope * workspace.drift.head(factor.earlier);
+  auto effects = point.segment(point_index(factor), factor.count);
+  const bool rotates = factor.rotation.size() > 0;
+  workspace.log_jacobian +=
+      map_levels(level_map(factor, own), own.h.data(), &position[factor.first],
+                 rotates ? own.rotated.data() : effects.data());
+  if (rotates) effects.noalias() = factor.rotation * own.rotated;
+}
+
 double SharedMap::forward(const Vector& position, Vector& point, Workspace& workspace) const {
-  point.head(free_) = position.head(free_);
-  workspace.drift.head(free_) = position.head(free_) - anchor_.head(free_);
-  workspace.field_log_jacobian = 0;
-  double log_jacobian = 0;
-  for (size_t f = 0; f < factors_.size(); ++f) {
+  Vector& drift = workspace.drift;
+  drift.head(free_) = position.head(free_) - anchor_.head(free_);
+  workspace.log_jacobian = 0;
+  for (size_t f = 0; f < small_factors_; ++f) {
     const Factor& factor = factors_[f];
-    Workspace::Factor& own = workspace.factors[f];
-    factor.shared->covariance.precision(span_of(position), own.precision, own.covariance_scratch);
-    own.h = factor.shift;
-    own.h.noalias() += factor.slope * workspace.drift.head(factor.earlier);
-    auto effects = point.segment(point_index(factor), factor.count);
-    const bool rotates = factor.rotation.size() > 0;
-    const double part = map_levels(level_map(factor, own), own.h.data(), &position[factor.first],
-                                   rotates ? own.rotated.data() : effects.data());
-    if (rotates) effects.noalias() = factor.rotation * own.rotated;
-    log_jacobian += part;
-    if (f < small_factors_) {
-      workspace.drift.segment(factor.first, factor.count) =
-          effects - anchor_.segment(factor.first, factor.count);
-    } else {
-      workspace.field_log_jacobian += part;
-    }
+    forward_factor(f, position, point, workspace);
+    drift.segment(factor.first, factor.count) = point.segment(point_index(factor), factor.count) -
+                                                anchor_.segment(factor.first, factor.count);
   }
-  return log_jacobian;
+  point.head(free_) = position.head(free_);
+  point.head(free_).noalias() += shear_ * drift.tail(shear_.cols());
+  drift.head(free_) = point.head(free_) - anchor_.head(free_);
+  const double small = workspace.log_jacobian;
+  for (size_t f = small_factors_; f < factors_.size(); ++f)
+    forward_factor(f, position, point, workspace);
+  workspace.field_log_jacobian = workspace.log_jacobian - small;
+  return workspace.log_jacobian;
+}
+
+void SharedMap::backward_factor(size_t number, const Vector& position,
+                                const double* effect_gradient, Vector& gradient,
+                                Workspace& workspace) const {
+  const Factor& factor = factors_[number];
+  Workspace::Factor& own = workspace.factors[number];
+  Vector& outer_gradient = workspace.drift_gradient;
+  if (factor.rotation.size() > 0) {
+    for (int k = 0; k < factor.count; ++k) {
+      own.rotated[k] = factor.rotation.col(k).dot(Vector::Map(effect_gradient, factor.count));
+    }
+    effect_gradient = own.rotated.data();
+  }
+  reverse_levels(level_map(factor, own), effect_gradient, own.h.data(), &gradient[factor.first],
+                 own.precision_gradient.data());
+  for (int k = 0; k < factor.earlier; ++k) outer_gradient[k] += factor.slope.col(k).dot(own.h);
+  factor.shared->covariance.backward(span_of(position), own.precision_gradient, 0,
+                                     own.covariance_scratch, span_of(outer_gradient));
 }
 
 void SharedMap::backward(const Vector& position, const Vector& point_gradient, Vector& gradient,
                          Workspace& workspace) const {
   Vector& outer_gradient = workspace.drift_gradient;
   for (int k = 0; k < outer_size(); ++k) outer_gradient[k] = point_gradient[outer_[k]];
-  for (size_t f = factors_.size(); f-- > 0;) {
-    const Factor& factor = factors_[f];
-    Workspace::Factor& own = workspace.factors[f];
-    const double* effects =
-        f < small_factors_ ? &outer_gradient[factor.first] : &point_gradient[point_index(factor)];
-    if (factor.rotation.size() > 0) {
-      for (int k = 0; k < factor.count; ++k) {
-        own.rotated[k] = factor.rotation.col(k).dot(Vector::Map(effects, factor.count));
-      }
-      effects = own.rotated.data();
-    }
-    reverse_levels(level_map(factor, own), effects, own.h.data(), &gradient[factor.first],
-                   own.precision_gradient.data());
-    for (int k = 0; k < factor.earlier; ++k) outer_gradient[k] += factor.slope.col(k).dot(own.h);
-    factor.shared->covariance.backward(span_of(position), own.precision_gradient, 0,
-                                       own.covariance_scratch, span_of(outer_gradient));
+  for (size_t f = small_factors_; f < factors_.size(); ++f) {
+    backward_factor(f, position, &point_gradient[point_index(factors_[f])], gradient, workspace);
+  }
+  for (int k = 0; k < shear_.cols(); ++k) {
+    outer_gradient[free_ + k] += shear_.col(k).dot(outer_gradient.head(free_));
+  }
+  for (size_t f = small_factors_; f-- > 0;) {
+    backward_factor(f, position, &outer_gradient[factors_[f].first], gradient, workspace);
   }
   gradient.head(free_) = outer_gradient.head(free_);
 }

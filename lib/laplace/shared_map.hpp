@@ -5,6 +5,9 @@
 // curvature plus the factor's prior precision, which follows x and so removes the funnel, and h is
 // linear in x and in the coarser factors' effects. Factors with few effects come first and make up,
 // with x, the *outer vector*; the others are the field.
+//
+// An intercept is known only as well as the mean of the effects beside it, which makes a second
+// funnel. So the position's x is sheared: it measures what the data see, such as their sum.
 #pragma once
 
 #include <optional>
@@ -31,6 +34,7 @@ class SharedMap {
     std::vector<Factor> factors;
     Vector drift;  // of the outer part of the point from the anchor
     Vector drift_gradient;
+    double log_jacobian = 0;
     double field_log_jacobian = 0;
   };
 
@@ -72,7 +76,7 @@ class SharedMap {
     std::vector<Pack> curvature;
     Vector shift;
     Matrix slope;
-    Matrix rotation;  // of a random walk's steps, to make their curvature diagonal; or empty
+    Matrix rotation;  // makes a small scalar factor's curvature diagonal; or empty
     Matrix roots;     // each level's L at the anchor, side by side
 
     // Takes each level's precision, side by side, and the factor's conditional mean at the anchor
@@ -86,6 +90,11 @@ class SharedMap {
   Matrix negative_hessian(const NestedDensity& density, const SubjectRule& rule,
                           const Vector& point, NestedDensity::Workspace& workspace) const;
   double freeze_field(const Vector& point, Matrix& system);
+  void shear(const ParameterMap& parameters, Matrix& system);
+  void forward_factor(size_t number, const Vector& position, Vector& point,
+                      Workspace& workspace) const;
+  void backward_factor(size_t number, const Vector& position, const double* effect_gradient,
+                       Vector& gradient, Workspace& workspace) const;
   double freeze_small(Factor& factor, const Vector& point, Matrix& system) const;
   void multiply_by_roots(Eigen::Ref<Vector>& z, bool transposed) const;
 
@@ -94,6 +103,7 @@ class SharedMap {
   size_t small_factors_ = 0;
   std::vector<int> outer_;  // the point's index of each entry of the outer vector
   Vector anchor_;
+  Matrix shear_;  // how x follows the small factors' effects
   std::optional<FieldPrecision> field_;
 };
 

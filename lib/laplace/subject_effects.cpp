@@ -8,7 +8,7 @@ namespace tenon {
 namespace {
 
 int random_rule_size(int dimension, int resolution) {
-  if (dimension <= 1) return std::max(12, resolution);
+  if (dimension <= 1) return std::max(7, resolution);
   return static_cast<int>(std::bit_ceil(unsigned(std::clamp(resolution, 16 * dimension, 512))));
 }
 
@@ -50,8 +50,15 @@ void SubjectEffects::node_weights(int block, int lane, std::span<double> weights
   for (double& weight : weights) weight /= total;
 }
 
+double SubjectEffects::prior_mean(int block, int lane) const {
+  if (!baskets_) return 0;
+  const BasketPrior& prior = *density_.parameters().basket_prior();
+  return lane < kBasketsPerBlock ? workspace_.natural.coefficients[prior.mean]
+                                 : prior.baskets[blocks_.subjects[block * kLanes + lane]].own_mean;
+}
+
 double SubjectEffects::node_effect(int block, int lane, int node) const {
-  return maps_[2 * size_t(block)][lane] +
+  return prior_mean(block, lane) + maps_[2 * size_t(block)][lane] +
          maps_[2 * size_t(block) + 1][lane] * rule_.nodes[node][lane];
 }
 
@@ -71,7 +78,7 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
       for (int i = 0; i < first; ++i) z[i] = random.normal();
       fill_active(block, place, lane, z.data() + first);
       for (int j = 0; j < q; ++j) {
-        double effect = mean[j][lane];
+        double effect = prior_mean(block, lane) + mean[j][lane];
         for (int i = j; i < q; ++i) effect += w[i * q + j][lane] * z[i];
         effects_[size_t(subject) * q + blocks_.effect_order[j]] = effect;
       }

@@ -34,6 +34,7 @@ class SubjectEffects {
 
  private:
   void evaluate(std::span<const double> point, Nodes nodes);
+  double prior_mean(int block, int lane) const;
   template <class FillActive>
   void map_subjects(Random& random, FillActive fill_active);
 

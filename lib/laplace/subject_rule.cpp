@@ -15,6 +15,8 @@
 namespace tenon {
 namespace {
 
+constexpr int kMaxProductDimension = 6;
+
 struct Node {
   std::vector<double> z;
   double log_weight;
@@ -39,41 +41,20 @@ SubjectRule in_all_lanes(std::vector<Node> nodes) {
   return rule;
 }
 
-std::vector<Node> product_nodes(int dimension, int order) {
-  const Quadrature line = gauss_hermite(order);
-  std::vector<Node> nodes{{{}, 0}};
-  for (int k = 0; k < dimension; ++k) {
-    std::vector<Node> longer;
-    for (const Node& node : nodes) {
-      for (int i = 0; i < order; ++i) {
-        longer.push_back({node.z, node.log_weight + std::log(line.weights[i])});
-        longer.back().z.push_back(line.nodes[i]);
-      }
+std::vector<Node> product(const std::vector<Node>& left, const std::vector<Node>& right) {
+  std::vector<Node> nodes;
+  for (const Node& first : left) {
+    for (const Node& second : right) {
+      Node& node = nodes.emplace_back(Node{first.z, first.log_weight + second.log_weight});
+      node.z.insert(node.z.end(), second.z.begin(), second.z.end());
     }
-    nodes = std::move(longer);
   }
   return nodes;
 }
 
-// Stroud's rule of degree 5 in three dimensions or more: the corners of a cube, and two points on
-// each axis.
-SubjectRule cube_and_axes(int dimension) {
-  const double n = dimension;
-  std::vector<Node> nodes = product_nodes(dimension, 2);
-  for (Node& corner : nodes) {
-    for (double& z : corner.z) z *= std::sqrt((n + 2) / (n - 2));
-    corner.log_weight += 2 * std::log((n - 2) / (n + 2));
-  }
-  for (int k = 0; k < 2 * dimension; ++k) {
-    nodes.push_back({std::vector<double>(dimension), 2 * std::log(2 / (n + 2))});
-    nodes.back().z[k / 2] = (k % 2 == 0 ? 1 : -1) * std::sqrt((n + 2) / 2);
-  }
-  return in_all_lanes(std::move(nodes));
-}
-
 // The trapezoid rule in t, where z = scale * sinh(t), out to |z| = reach: dense at the centre and
 // wide, for integrands with a cliff on one side and the prior's tail on the other.
-SubjectRule stretched_line(int size, double scale, double reach, double shift) {
+std::vector<Node> stretched_line(int size, double scale, double reach, double shift) {
   const double step = 2 * std::asinh(reach / scale) / size;
   std::vector<Node> nodes;
   for (int k = 0; k < size; ++k) {
@@ -81,7 +62,23 @@ SubjectRule stretched_line(int size, double scale, double reach, double shift) {
     const double z = scale * std::sinh(t);
     nodes.push_back({{z}, std::log(step * scale * std::cosh(t)) + log_normal(z)});
   }
-  return in_all_lanes(std::move(nodes));
+  return nodes;
+}
+
+// Gauss-Hermite rules, then stretched lines; empty past the last.
+std::vector<Node> line_rule(int level) {
+  constexpr std::array kOrders{2, 3, 4, 5, 7, 10, 15, 23};
+  constexpr int kStretched = 4;
+  const int doublings = level - static_cast<int>(kOrders.size());
+  if (doublings >= kStretched) return {};
+  if (doublings >= 0) {
+    return stretched_line(48 << doublings, 0.8 / (1 << doublings), 30 << doublings, 0.5);
+  }
+  const Quadrature line = gauss_hermite(kOrders[level]);
+  std::vector<Node> nodes;
+  for (int i = 0; i < kOrders[level]; ++i)
+    nodes.push_back({{line.nodes[i]}, std::log(line.weights[i])});
+  return nodes;
 }
 
 // Sobol points with their mirror images, made to have exactly unit covariance. Each lane has a
@@ -116,36 +113,33 @@ SubjectRule scattered(int dimension, int size) {
   return rule;
 }
 
-std::optional<SubjectRule> line_rule(int level) {
-  constexpr std::array kOrders{3, 5, 7, 11, 15, 23};
-  constexpr int kCount = kOrders.size();
-  if (level < kCount) return in_all_lanes(product_nodes(1, kOrders[level]));
-  if (level > kCount + 3) return std::nullopt;
-  const int doublings = level - kCount;
-  return stretched_line(48 << doublings, 0.8 / (1 << doublings), 30 << doublings, 0.5);
-}
-
 }  // namespace
 
-std::optional<SubjectRule> subject_rule(int dimension, int level) {
-  constexpr int kMaxNodes = 3200;
-  constexpr int kMaxProductDimension = 5;
-  constexpr std::array kOrders{2, 3, 4, 5, 7, 9, 13, 19, 27};
-  if (dimension == 0) return level == 0 ? std::optional(SubjectRule()) : std::nullopt;
-  if (dimension == 1) return line_rule(level);
+std::vector<int> coarsest_levels(int dimension) {
+  if (dimension == 1) return {1};
+  return std::vector<int>(dimension <= kMaxProductDimension ? dimension : 1);
+}
+
+std::optional<SubjectRule> subject_rule(int dimension, const std::vector<int>& levels) {
+  constexpr size_t kMaxNodes = 4096;
+  if (dimension == 0) return SubjectRule();
   if (dimension > kMaxProductDimension) {
-    const int size = static_cast<int>(std::bit_ceil(4U * dimension)) << (2 * std::min(level, 8));
-    return size <= kMaxNodes ? std::optional(scattered(dimension, size)) : std::nullopt;
+    const size_t size = size_t(std::bit_ceil(4U * dimension)) << levels[0];
+    if (size > kMaxNodes) return std::nullopt;
+    return scattered(dimension, static_cast<int>(size));
   }
-  if (dimension >= 3 && level == 1) return cube_and_axes(dimension);
-  const size_t rank = dimension >= 3 && level > 1 ? level - 1 : level;
-  if (rank >= kOrders.size() || std::pow(kOrders[rank], dimension) > kMaxNodes) return std::nullopt;
-  return in_all_lanes(product_nodes(dimension, kOrders[rank]));
+  std::vector<Node> nodes{{{}, 0}};
+  for (const int level : levels) {
+    const std::vector<Node> line = line_rule(level);
+    if (line.empty() || nodes.size() * line.size() > kMaxNodes) return std::nullopt;
+    nodes = product(nodes, line);
+  }
+  return in_all_lanes(std::move(nodes));
 }
 
 SubjectRule random_rule(int dimension, int size, uint64_t seed) {
   if (dimension == 1) {
-    return stretched_line(size, std::min(2.0, 32.0 / size), 0.5 * size, Random(seed, 0).uniform());
+    return in_all_lanes(stretched_line(size, 32.0 / size, 0.65 * size, Random(seed, 0).uniform()));
   }
   // Logistic coordinates, as wide as the normal's and with heavier tails.
   constexpr double kScale = 0.65;

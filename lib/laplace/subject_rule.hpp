@@ -18,9 +18,11 @@ struct SubjectRule {
   int size() const { return static_cast<int>(log_weights.size()); }
 };
 
-// A ladder of ever finer rules, from level 0, which is exact to degree 3 at least; nothing past its
-// top. Without dimensions there is one level.
-std::optional<SubjectRule> subject_rule(int dimension, int level);
+// A rule is named by its levels of refinement: one for each axis of a product rule or, in many
+// dimensions, one for a set of scattered points. The coarsest is exact to degree 3; there is none
+// past a few thousand nodes.
+std::vector<int> coarsest_levels(int dimension);
+std::optional<SubjectRule> subject_rule(int dimension, const std::vector<int>& levels);
 
 // A rule whose nodes are spread at random over the whole line, heavy tails included, and which is
 // unbiased. Picking a node by its weight in an integral draws nearly from the integrand.

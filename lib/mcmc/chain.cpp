@@ -36,6 +36,19 @@ double largest_log_change(const Metric& before, const Metric& after) {
   return change;
 }
 
+// Where the other coordinates are many, they set the step size, and the leading ones could bear a
+// longer step. Those are the slowest to mix, so their metric is stretched to give them one.
+Metric hastened(const Metric& metric, const Target& target) {
+  constexpr double kMostStretch = 1.7;
+  const int size = target.dense_size();
+  const double ratio = static_cast<double>(target.mask().size()) * kLanes / size;
+  const double stretch = std::min(std::pow(ratio, 0.25) / 2.3, kMostStretch);
+  if (size == 0 || stretch <= 1) return metric;
+  std::vector<double> factor = metric.size() > 0 ? metric.factor() : std::vector<double>(size, 1);
+  for (double& entry : factor) entry *= stretch;
+  return {size, std::move(factor)};
+}
+
 ChainSettings checked(ChainSettings settings) {
   if (!(settings.target_accept > 0 && settings.target_accept < 1)) {
     throw Error(Status::invalid_argument, "target_accept must lie strictly between 0 and 1");
@@ -122,7 +135,7 @@ void Chain::record_for_metric() {
 }
 
 void Chain::update_metric() {
-  Metric metric = estimator_.estimate();
+  Metric metric = hastened(estimator_.estimate(), system_.target());
   estimator_ = MetricEstimator(system_.target().dense_size());
   const double change = largest_log_change(system_.metric(), metric);
   metric.solve(position_.data());

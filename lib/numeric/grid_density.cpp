@@ -16,7 +16,11 @@ double cell_mass(double start, double rise) {
 
 // The i for which sorted[i] <= x < sorted[i + 1], or the nearest cell.
 size_t cell_of(const std::vector<double>& sorted, double x) {
-  return std::upper_bound(sorted.begin() + 1, sorted.end() - 1, x) - sorted.begin() - 1;
+  size_t first = 0;
+  for (size_t count = sorted.size() - 1; count > 1; count -= count / 2) {
+    first += sorted[first + count / 2] <= x ? count / 2 : 0;  // no branch to mispredict
+  }
+  return first;
 }
 
 }  // namespace

@@ -176,9 +176,6 @@ HWY_INLINE void add_block(const BlockInputs& inputs, const Pack* sites, const No
     Lanes* row = sums + layout.precision + i * q;
     for (int j = 0; j <= i; ++j) row[j] = row[j] + p_adjoint[i * q + j];
   }
-  if (inputs.prior_shift != nullptr) {
-    sums[SumsLayout::prior_shift] = sums[SumsLayout::prior_shift] + h_adjoint[0];
-  }
   value = value + program.reverse_gaussian(q, h_adjoint, p_adjoint, sums + layout.noise_precision);
   if (!program.block.still.empty()) program.reverse_still(1);
   program.add_coefficient_gradient(sums + SumsLayout::coefficients);
@@ -206,8 +203,8 @@ void add_density(const BlockInputs& inputs, const Pack* sites, const Nodes& node
     const int q = inputs.blocks->effects;
     const int r = inputs.blocks->active;
     if (q == 1) kernel = r == 0 ? &add_blocks<1, 0> : &add_blocks<1, 1>;
-    if (q == 2 && r != 1) kernel = r == 0 ? &add_blocks<2, 0> : &add_blocks<2, 2>;
-    if (q == 3 && r == 3) kernel = &add_blocks<3, 3>;
+    if (q == 2) kernel = std::array{&add_blocks<2, 0>, &add_blocks<2, 1>, &add_blocks<2, 2>}[r];
+    if (q == 3 && r >= 2) kernel = r == 2 ? &add_blocks<3, 2> : &add_blocks<3, 3>;
   }
   kernel(inputs, sites, nodes, begin, end, sums, shared_gradient, scratch);
 }

@@ -27,29 +27,29 @@ class BlockProgram {
         slots(arena.take(blocks.max_slots)),
         adjoints(arena.take(blocks.max_adjoint_slots)),
         inputs_(inputs),
-        data_(lanes(blocks.data.data())) {}
+        data_(lanes(blocks.data.data())),
+        runs_(blocks.runs.data()) {}
 
   // Computes all that does not depend on the effects, and the site's shift `s`.
   HWY_INLINE void start(int r, const Lanes* site, Lanes* s) const {
     const SiteLayout layout(blocks);
     clear(slots, block.linear_slots + 2);  // and both totals
     clear(adjoints, block.adjoint_slots);
-    add_clusters();
-    for (int i = 0; i < r; ++i) s[i] = site[layout.shift + i];
-    const int coefficients = r == 0 ? 0 : static_cast<int>(blocks.site_coefficients.size());
-    for (int c = 0; c < coefficients; ++c) {
-      const Lanes drift = all(inputs_.drift[c]);
-      for (int i = 0; i < r; ++i) s[i] = plus(s[i], drift, site[layout.by_coefficient + c * r + i]);
-    }
-    for (int slot = 0; slot < clustered_slots(); ++slot) {
-      const Lanes part = slots[block.gaussian_slots + slot];
-      for (int i = 0; i < r; ++i) s[i] = plus(s[i], part, site[layout.by_slot + slot * r + i]);
+    if (!block.clusters.empty()) add_clusters();
+    const int coefficients = static_cast<int>(blocks.site_coefficients.size());
+    for (int i = 0; i < r; ++i) {
+      Lanes sum = site[layout.shift + i];
+      const Lanes* slope = site + layout.by_coefficient + i;
+      for (int c = 0; c < coefficients; ++c, slope += r)
+        sum = plus(sum, all(inputs_.drift[c]), *slope);
+      for (int slot = 0; slot < clustered_slots(); ++slot, slope += r) {
+        sum = plus(sum, slots[block.gaussian_slots + slot], *slope);
+      }
+      s[i] = sum;
     }
     for (const Run& run : block.offsets.of(blocks.runs)) add_run(run, all(1), slots);
-    for (const Run& run : block.fixed.of(blocks.runs)) {
-      add_run(run, all(inputs_.coefficients[run.index]), slots);
-    }
-    forward(block.still);
+    add_runs(block.fixed, inputs_.coefficients, 0, slots);
+    if (!block.still.empty()) forward(block.still);
   }
 
   // P and h without the site.
@@ -58,7 +58,6 @@ class BlockProgram {
       for (int j = 0; j <= i; ++j) p[i * q + j] = lanes(inputs_.precision)[i * q + j];
       h[i] = all(0);
     }
-    if (inputs_.prior_shift != nullptr) h[0] = *lanes(inputs_.prior_shift);
     for (const GaussianRows& rows : block.gaussian.of(blocks.gaussian_rows)) {
       const Lanes precision = all(inputs_.noise_precision[rows.sheet]);
       const Lanes* cross = data_ + rows.cross_products;
@@ -106,9 +105,7 @@ class BlockProgram {
   }
 
   HWY_INLINE void move_effects(int first, const Lanes* change) const {
-    for (const Run& run : block.effects.of(blocks.runs)) {
-      add_run(run, change[run.index - first], slots);
-    }
+    add_runs(block.effects, change, first, slots);
   }
 
   // The moving part of the log likelihood, at the effects reached so far.
@@ -130,14 +127,10 @@ class BlockProgram {
   // From the adjoints to the gradients in the effects, coefficients and shared effects.
   HWY_INLINE void effect_gradient(int first, int r, Lanes* gradient) const {
     clear(gradient, r);
-    for (const Run& run : block.effects.of(blocks.runs)) {
-      gradient[run.index - first] = gradient[run.index - first] + dot(run, adjoints);
-    }
+    add_products(block.effects, adjoints, first, gradient);
   }
   HWY_INLINE void add_coefficient_gradient(Lanes* sums) const {
-    for (const Run& run : block.fixed.of(blocks.runs)) {
-      sums[run.index] = sums[run.index] + dot(run, adjoints);
-    }
+    add_products(block.fixed, adjoints, 0, sums);
   }
   void add_shared_gradient(double* gradient) const {
     for (const ClusterRun& run : block.clusters.of(blocks.cluster_runs)) {
@@ -217,6 +210,86 @@ class BlockProgram {
   }
 
  private:
+  // The columns of a panel, a row at a time.
+  template <int kCount>
+  struct Panel {
+    const Lanes* column[kCount];
+    ptrdiff_t stride[kCount];
+
+    HWY_INLINE Panel(const Run* runs, const Lanes* data) {
+      TENON_UNROLLED for (int k = 0; k < kCount; ++k) {
+        column[k] = data + runs[k].values.offset;
+        stride[k] = runs[k].values.stride;
+      }
+    }
+    HWY_INLINE const Lanes& next(int k) {
+      column[k] += stride[k];
+      return column[k][-stride[k]];
+    }
+  };
+
+  template <int kCount, class Factor>
+  HWY_INLINE void add_panel(const Run* runs, const Factor* factors, int first,
+                            Lanes* target) const {
+    Panel<kCount> panel(runs, data_);
+    Lanes factor[kCount];
+    TENON_UNROLLED for (int k = 0; k < kCount; ++k) factor[k] = all(factors[runs[k].index - first]);
+    for (Lanes *slot = target + runs->first, *end = slot + runs->rows; slot != end; ++slot) {
+      Lanes sum = *slot;
+      TENON_UNROLLED for (int k = 0; k < kCount; ++k) sum = plus(sum, factor[k], panel.next(k));
+      *slot = sum;
+    }
+  }
+
+  template <int kCount>
+  HWY_INLINE void multiply_panel(const Run* runs, const Lanes* source, int first,
+                                 Lanes* sums) const {
+    Panel<kCount> panel(runs, data_);
+    Lanes sum[kCount];
+    TENON_UNROLLED for (int k = 0; k < kCount; ++k) sum[k] = all(0);
+    for (const Lanes *slot = source + runs->first, *end = slot + runs->rows; slot != end; ++slot) {
+      TENON_UNROLLED for (int k = 0; k < kCount; ++k) sum[k] = plus(sum[k], *slot, panel.next(k));
+    }
+    TENON_UNROLLED for (int k = 0; k < kCount; ++k) {
+      Lanes& total = sums[runs[k].index - first];
+      total = total + sum[k];
+    }
+  }
+
+  // target += each run times factors[its index - first]
+  template <class Factor>
+  HWY_INLINE void add_runs(Slice<Run> slice, const Factor* factors, int first,
+                           Lanes* target) const {
+    static_assert(kMaxPanel == 4);
+    for (const Run *run = runs_ + slice.begin, *end = runs_ + slice.end; run != end;
+         run += run->panel) {
+      if (run->panel == 1)
+        add_panel<1>(run, factors, first, target);
+      else if (run->panel == 2)
+        add_panel<2>(run, factors, first, target);
+      else if (run->panel == 3)
+        add_panel<3>(run, factors, first, target);
+      else
+        add_panel<4>(run, factors, first, target);
+    }
+  }
+
+  // sums[a run's index - first] += its inner product with the source
+  HWY_INLINE void add_products(Slice<Run> slice, const Lanes* source, int first,
+                               Lanes* sums) const {
+    for (const Run *run = runs_ + slice.begin, *end = runs_ + slice.end; run != end;
+         run += run->panel) {
+      if (run->panel == 1)
+        multiply_panel<1>(run, source, first, sums);
+      else if (run->panel == 2)
+        multiply_panel<2>(run, source, first, sums);
+      else if (run->panel == 3)
+        multiply_panel<3>(run, source, first, sums);
+      else
+        multiply_panel<4>(run, source, first, sums);
+    }
+  }
+
   HWY_INLINE Lanes dot(const Run& run, const Lanes* source) const {
     const Lanes* value = data_ + run.values.offset;
     Lanes sum = all(0);
@@ -290,6 +363,7 @@ class BlockProgram {
 
   const BlockInputs& inputs_;
   const Lanes* data_;
+  const Run* runs_;
 };
 
 }  // namespace tenon::HWY_NAMESPACE

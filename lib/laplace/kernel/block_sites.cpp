@@ -216,7 +216,7 @@ class SiteFitter {
     constexpr int kMaxRaises = 20;
     Lanes size = all(0);
     for (int i = 0; i < r_ * r_; ++i) size = size + abs(whitened_[i]);
-    Lanes ridge = plus(all(1e-100), all(1e-4), size);
+    Lanes ridge = plus(all(1e-50), all(1e-4), size);
     for (int raise = 0; raise < kMaxRaises; ++raise) {
       for (int i = 0; i < r_; ++i) {
         for (int j = 0; j <= i; ++j) {
@@ -224,10 +224,9 @@ class SiteFitter {
         }
         work_[i * r_ + i] = work_[i * r_ + i] + ridge;
       }
-      factorise(r_, work_, work_ + r_ * r_);
-      const Lanes last_pivot = work_[r_ * r_ - 1];
-      if (all_less(all(0), last_pivot)) break;
-      ridge = if_less(all(0), last_pivot, ridge, 2 * ridge);
+      const Lanes log_det = factorise(r_, work_, work_ + r_ * r_);
+      if (all_less(log_det, all(kVecInfinity))) break;
+      ridge = if_less(log_det, all(kVecInfinity), ridge, 2 * ridge);
     }
   }
 

@@ -16,14 +16,24 @@ namespace tenon::HWY_NAMESPACE {
 HWY_INLINE Lanes factorise(int n, Lanes* p, Lanes* w) {
   constexpr int kFactorsPerLog = 8;  // few enough not to overflow
   Lanes log_det = all(0);
+  // First L D L', with 1 / D in W's diagonal: that keeps square roots off the critical path.
+  for (int i = 0; i < n; ++i) {
+    Lanes pivot = p[i * n + i];
+    for (int j = 0; j < i; ++j) {
+      Lanes sum = p[i * n + j];
+      for (int k = 0; k < j; ++k) sum = minus(sum, w[i * n + k], p[j * n + k]);
+      w[i * n + j] = sum;
+      p[i * n + j] = sum * w[j * n + j];
+      pivot = minus(pivot, sum, p[i * n + j]);
+    }
+    p[i * n + i] = pivot;
+    w[i * n + i] = 1 / pivot;
+  }
   Lanes product = all(1);
   for (int i = 0; i < n; ++i) {
-    for (int j = 0; j <= i; ++j) {
-      Lanes sum = p[i * n + j];
-      for (int k = 0; k < j; ++k) sum = minus(sum, p[i * n + k], p[j * n + k]);
-      if (j == i) w[i * n + i] = 1 / sqrt(sum);
-      p[i * n + j] = sum * w[j * n + j];
-    }
+    p[i * n + i] = sqrt(p[i * n + i]);
+    w[i * n + i] = w[i * n + i] * p[i * n + i];
+    for (int j = 0; j < i; ++j) p[i * n + j] = p[i * n + j] * p[j * n + j];
     for (int j = 0; j < i; ++j) {
       Lanes sum = all(0);
       for (int k = j; k < i; ++k) sum = minus(sum, p[i * n + k], w[k * n + j]);

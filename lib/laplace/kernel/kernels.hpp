@@ -29,7 +29,6 @@ struct BlockInputs {
   const double* shared;           // the shared effects
   const double* noise_precision;  // per Gaussian sheet
   const Pack* precision;          // Q, full, in the kernels' order
-  const Pack* prior_shift;        // added to h's first entry; or null
   const double* drift;            // each site coefficient's distance from its anchor
 };
 
@@ -47,8 +46,7 @@ struct Nodes {
 // What the kernel adds to, lane by lane. Offsets in packs.
 struct SumsLayout {
   static constexpr int value = 0;
-  static constexpr int prior_shift = 1;
-  static constexpr int coefficients = 2;
+  static constexpr int coefficients = 1;
   int precision;  // the lower triangle of a full matrix
   int noise_precision;
   int size;

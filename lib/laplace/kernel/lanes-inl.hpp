@@ -25,6 +25,9 @@ HWY_INLINE Lanes* lanes(Pack* packs) { return reinterpret_cast<Lanes*>(packs); }
 HWY_INLINE const Lanes* lanes(const Pack* packs) { return reinterpret_cast<const Lanes*>(packs); }
 HWY_INLINE Pack* packs(Lanes* values) { return reinterpret_cast<Pack*>(values); }
 
+// Before a loop that is short, and of known length in the kernels for small sizes.
+#define TENON_UNROLLED _Pragma("GCC unroll 4")
+
 // The body of a function whose result's part i is the expression.
 #undef TENON_EACH_PART
 #define TENON_EACH_PART(expression)                                                       \
@@ -33,6 +36,7 @@ HWY_INLINE Pack* packs(Lanes* values) { return reinterpret_cast<Pack*>(values); 
   return result
 
 HWY_INLINE Lanes all(double x) { TENON_EACH_PART(splat(x)); }
+HWY_INLINE const Lanes& all(const Lanes& x) { return x; }
 HWY_INLINE Lanes operator+(const Lanes& a, const Lanes& b) {
   TENON_EACH_PART(a.part[i] + b.part[i]);
 }
