@@ -133,7 +133,7 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
   fit.integration.effective_points = sample.effective_size();
   fit.integration.log_marginal_likelihood = sample.log_evidence();
   add_warnings(approximation, sample, fit);
-  fit.draws = [integration, keep_effects = options.keep_effects]() -> const JointDraws& {
+  fit.draws = [integration, keep_effects = fit.options.keep_effects]() -> const JointDraws& {
     const std::lock_guard lock(integration->mutex);
     if (!integration->draws) {
       integration->draws =

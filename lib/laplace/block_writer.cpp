@@ -12,7 +12,7 @@ namespace tenon {
 namespace {
 
 constexpr int kHashBits = 12;
-constexpr Stored kOnes{0, 0};
+constexpr DataRows kOnes{0, 0};
 
 bool same(const Pack* a, const Pack* b, size_t count) {
   return std::equal(a->lane, a->lane + kLanes, b->lane) &&
@@ -56,9 +56,9 @@ Slice<Run> move_as_panels(std::vector<Run>& all, std::vector<Run>& own) {
   return move_to(all, own);
 }
 
-Operand row_of(Operand column, int row) {
+SlotColumn row_of(SlotColumn column, int row) {
   column.value += row * column.stride;
-  if (column.adjoint != Operand::kConstant) column.adjoint += row * column.stride;
+  if (column.adjoint != SlotColumn::kConstant) column.adjoint += row * column.stride;
   return column;
 }
 
@@ -186,7 +186,7 @@ void BlockWriter::write_gaussian(int number, const GroupedGaussian& grouped,
 
 BlockWriter::Placed BlockWriter::place(const GroupedSheet& grouped,
                                        std::span<const LaneIndices> owners) {
-  Placed placed{&grouped, {}, {0}, std::vector<Operand>(grouped.sheet->columns.size()), {}};
+  Placed placed{&grouped, {}, {0}, std::vector<SlotColumn>(grouped.sheet->columns.size()), {}};
   for (const LaneIndices& owner : owners) {
     append_rows(grouped.groups, owner, placed.rows);
     placed.segment_start.push_back(static_cast<int>(placed.rows.size()));
@@ -210,8 +210,8 @@ void BlockWriter::write_linear(Placed& placed) {
       fixed_.push_back({slots_++, 1, coefficient->index, kOnes});
     } else if (const auto* constant = std::get_if<Sheet::Constant>(&columns[c])) {
       gather(constant->values, placed.rows, false);
-      const Stored stored = store(packs_);
-      placed.columns[c] = {stored.offset, Operand::kConstant, stored.stride};
+      const DataRows stored = store(packs_);
+      placed.columns[c] = {stored.offset, SlotColumn::kConstant, stored.stride};
     }
   }
   for (Placed& part : placed.parts) write_linear(part);
@@ -312,7 +312,7 @@ void BlockWriter::write_steps(Placed& placed) {
       placed.columns[c] = new_output(rows, 0);
       const Placed& part = placed.parts[total->part];
       for (int r = 0; r < rows; ++r) {
-        const Operand output = row_of(placed.columns[c], r);
+        const SlotColumn output = row_of(placed.columns[c], r);
         if (part.grouped->sheet->terms.empty()) steps.push_back({nullptr, 0, true, output, {}, {}});
         for (const ColumnId term : part.grouped->sheet->terms) {
           write_sum(part, term, part.segment_start[r], part.segment_start[r + 1], output, steps);
@@ -323,7 +323,7 @@ void BlockWriter::write_steps(Placed& placed) {
 }
 
 void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int end,
-                            const Operand& output, std::vector<Instruction>& steps) {
+                            const SlotColumn& output, std::vector<Instruction>& steps) {
   const std::vector<double>& weight = placed.grouped->sheet->weight;
   packs_.assign(end - begin, {});
   for (int r = begin; r < end; ++r) {
@@ -343,8 +343,8 @@ void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int 
                    {row_of(placed.columns[term], begin)}});
 }
 
-Operand BlockWriter::new_output(int rows, int variables) {
-  const Operand output{static_cast<uint32_t>(slots_), adjoint_slots_, 1};
+SlotColumn BlockWriter::new_output(int rows, int variables) {
+  const SlotColumn output{static_cast<uint32_t>(slots_), adjoint_slots_, 1};
   slots_ += rows * (variables + 1);
   adjoint_slots_ += rows;
   return output;
@@ -371,9 +371,9 @@ void BlockWriter::add_run(int first, int index, std::vector<Run>& runs) {
                   static_cast<int32_t>(kept.size()), index, store(kept)});
 }
 
-Stored BlockWriter::store(std::span<const Pack> packs) {
+DataRows BlockWriter::store(std::span<const Pack> packs) {
   const bool constant = packs.size() == 1 || same(packs.data(), packs.data() + 1, packs.size() - 1);
-  return constant ? Stored{intern(packs.first(1)), 0} : Stored{intern(packs), 1};
+  return constant ? DataRows{intern(packs.first(1)), 0} : DataRows{intern(packs), 1};
 }
 
 // Columns repeat within a block and, in a balanced design, from block to block. Sharing them keeps

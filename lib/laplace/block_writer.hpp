@@ -43,7 +43,7 @@ class BlockWriter {
     const GroupedSheet* grouped;
     Rows rows;
     std::vector<int> segment_start;  // in a part: of each enclosing row's rows, and their end
-    std::vector<Operand> columns;
+    std::vector<SlotColumn> columns;
     std::vector<Placed> parts;
   };
 
@@ -55,13 +55,13 @@ class BlockWriter {
   void write_lookup(const Design::Lookup& lookup, const Rows& rows, int first);
   void write_cluster(const Design::Lookup& cluster, const Rows& rows, int first);
   void write_steps(Placed& placed);
-  void write_sum(const Placed& placed, ColumnId term, int begin, int end, const Operand& output,
+  void write_sum(const Placed& placed, ColumnId term, int begin, int end, const SlotColumn& output,
                  std::vector<Instruction>& steps);
-  Operand new_output(int rows, int variables);
+  SlotColumn new_output(int rows, int variables);
 
   void gather(const std::vector<double>& values, const Rows& rows, bool pad_with_zero);
   void add_run(int first, int index, std::vector<Run>& runs);
-  Stored store(std::span<const Pack> packs);
+  DataRows store(std::span<const Pack> packs);
   uint32_t intern(std::span<const Pack> packs);
 
   Blocks& blocks_;

@@ -16,7 +16,7 @@
 namespace tenon {
 
 // Row r is Blocks::data[offset + r * stride].
-struct Stored {
+struct DataRows {
   uint32_t offset = 0;
   int32_t stride = 0;
 };
@@ -26,7 +26,7 @@ struct Run {
   int32_t first;
   int32_t rows;
   int32_t index;
-  Stored values;
+  DataRows values;
   // This run and the next ones, up to kMaxPanel in all, cover the same slots and go in one pass.
   int32_t panel = 1;
 };
@@ -36,13 +36,13 @@ inline constexpr int kMaxPanel = 4;
 struct ClusterRun {
   int32_t first;
   int32_t rows;
-  Stored values;
+  DataRows values;
   size_t levels;
   int32_t sheet;    // runs of different sheets do not interact
   int32_t row_set;  // runs with the same one are columns of the same rows
 };
 
-struct Operand {
+struct SlotColumn {
   static constexpr int32_t kConstant = -1;
   uint32_t value = 0;           // a slot or, for a constant, a place in Blocks::data
   int32_t adjoint = kConstant;  // an adjoint slot
@@ -54,9 +54,9 @@ struct Instruction {
   const RowFunction* function;
   int32_t rows;
   bool starts_sum;
-  Operand output;
-  Stored weights;
-  std::array<Operand, kMaxRowInputs> inputs;
+  SlotColumn output;
+  DataRows weights;
+  std::array<SlotColumn, kMaxRowInputs> inputs;
 };
 
 template <class T>
@@ -93,8 +93,8 @@ struct Block {
   // Still steps do not depend on subject effects. Each list adds up a part of the log likelihood.
   Slice<Instruction> still;
   Slice<Instruction> moving;
-  Operand still_total;
-  Operand moving_total;
+  SlotColumn still_total;
+  SlotColumn moving_total;
   size_t site;  // where its Gaussian approximation starts: see SiteLayout
 };
 

@@ -299,8 +299,8 @@ class BlockProgram {
     return sum;
   }
 
-  HWY_INLINE const Lanes* read(const Operand& operand) const {
-    return (operand.adjoint == Operand::kConstant ? data_ : slots) + operand.value;
+  HWY_INLINE const Lanes* read(const SlotColumn& operand) const {
+    return (operand.adjoint == SlotColumn::kConstant ? data_ : slots) + operand.value;
   }
 
   HWY_INLINE void call(const Instruction& step) const {
@@ -331,9 +331,9 @@ class BlockProgram {
     Lanes* seed = adjoints + step.output.adjoint;
     const Lanes* partial = slots + step.output.value;
     for (int k = 0, count = step.function->variables; k < count; ++k) {
-      const Operand input = step.inputs[k];
+      const SlotColumn input = step.inputs[k];
       partial += rows;
-      if (input.adjoint == Operand::kConstant) continue;
+      if (input.adjoint == SlotColumn::kConstant) continue;
       Lanes* target = adjoints + input.adjoint;
       if (input.stride == 0) {
         Lanes sum = *target;
@@ -351,8 +351,8 @@ class BlockProgram {
   HWY_INLINE void reverse_sum(const Instruction& step) const {
     const Lanes seed = adjoints[step.output.adjoint];
     if (step.starts_sum) adjoints[step.output.adjoint] = all(0);
-    const Operand term = step.inputs[0];
-    if (term.adjoint == Operand::kConstant) return;
+    const SlotColumn term = step.inputs[0];
+    if (term.adjoint == SlotColumn::kConstant) return;
     const Lanes* weight = data_ + step.weights.offset;
     const int stride = step.weights.stride;
     Lanes* target = adjoints + term.adjoint;
