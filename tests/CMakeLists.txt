@@ -20,7 +20,8 @@ endforeach()
 
 # tests/api/NAME.c becomes api_NAME, which sees only tenon.h and the shared library.
 find_package(Threads REQUIRED)
-add_library(tenon_api_support STATIC support/api.c)
+file(GLOB api_support CONFIGURE_DEPENDS support/*.c)
+add_library(tenon_api_support STATIC ${api_support})
 target_include_directories(tenon_api_support PUBLIC .)
 target_link_libraries(tenon_api_support PUBLIC tenon::tenon cmocka Threads::Threads m)
 file(GLOB api_tests CONFIGURE_DEPENDS api/*.c)
@@ -31,9 +32,12 @@ foreach(source IN LISTS api_tests)
   add_test(NAME api_${name} COMMAND api_${name})
 endforeach()
 
+add_executable(bench_time_fit bench/time_fit.c)
+target_link_libraries(bench_time_fit PRIVATE tenon::tenon)
+
 # tests/FOLDER/NAME.py becomes FOLDER_NAME.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-file(GLOB scripts CONFIGURE_DEPENDS checks/*.py cli/*.py)
+file(GLOB scripts CONFIGURE_DEPENDS checks/*.py cli/*.py reference/*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   cmake_path(GET script PARENT_PATH folder)
