@@ -97,8 +97,9 @@ std::vector<const Part*> page_order(const Report& report) {
   const auto place = [](const Part* part) {
     if (part->name == "findings") return 0;
     if (part->name == "warnings") return 1;
-    if (part->name == "priors" || part->name == "notes") return 3;
-    return part->shape == Part::Shape::record ? 4 : 2;
+    if (part->name == "outcomes") return 2;
+    if (part->name == "priors" || part->name == "notes") return 4;
+    return part->shape == Part::Shape::record ? 5 : 3;
   };
   std::vector<const Part*> parts;
   for (const Part& part : report.parts()) {

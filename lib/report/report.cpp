@@ -52,8 +52,11 @@ Report::Report(std::string headline, std::vector<Part> parts, const ReportOption
   parts_.push_back(
       ready_part("contents", "Parts of this report", std::move(contents), Part::Shown::on_request));
 
-  for (const std::string& name : options.hide)
-    parts_[index_of(name)].shown = Part::Shown::on_request;
+  for (const std::string& name : options.hide) {
+    // Other renderings may leave warnings to another channel, but a page travels alone.
+    parts_[index_of(name)].shown =
+        name == "warnings" ? Part::Shown::in_html : Part::Shown::on_request;
+  }
   for (const std::string& name : options.show) {
     Part& part = parts_[index_of(name)];
     part.shown = part.figure ? Part::Shown::in_html : Part::Shown::always;

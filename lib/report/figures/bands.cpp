@@ -20,6 +20,11 @@ void Band::draw(const Series& series, const std::vector<double>& x, Panel& panel
   panel.line(series, x, median);
 }
 
+void Band::outline(const Series& series, const std::vector<double>& x, Panel& panel) const {
+  for (const std::vector<double>* edge : {&low, &high}) panel.trace({"", series.style}, x, *edge);
+  panel.line(series, x, median);
+}
+
 std::string first_of(size_t shown, size_t all, std::string_view things) {
   return shown < all ? fmt::format(" These are the first {} of {} {}.", shown, all, things) : "";
 }

@@ -24,6 +24,8 @@ struct Band {
   void add(const Summary& summary);
   void add(const Distribution& distribution);
   void draw(const Series& series, const std::vector<double>& x, Panel& panel) const;
+  // With thin edges in place of shading, to go over another band.
+  void outline(const Series& series, const std::vector<double>& x, Panel& panel) const;
 };
 
 // A sentence to add to a caption if some things were left out.

@@ -142,10 +142,10 @@ void draw_ranks(const ChainDraws& draws, Panel& panel) {
 void draw_autocorrelations(const ChainDraws& draws, Panel& panel) {
   std::vector<double> values = autocorrelations(draws.values, draws.chains, kMostLag);
   const int lags = static_cast<int>(values.size());
+  panel.y = {.from = std::fmin(-0.5, *std::min_element(values.begin(), values.end())), .to = 1};
   panel.bars({}, evenly_spaced(0, lags - 1, lags), std::move(values));
   panel.horizontal_rule(0);
   panel.x = {.whole_numbers = true};
-  panel.y = {.to = 1};
 }
 
 // A density on (-reach, reach).
@@ -178,7 +178,7 @@ std::vector<size_t> divergent_draws(const Fit& fit, size_t at_most) {
 Figure trace_figure(const ShownFit& shown, RowList rows) {
   return chain_figure(shown, rows,
                       "Draws after warm-up, in order. Chains that mix well make one level band. "
-                      "Every extreme draw is kept, however long the chains.",
+                      "Long chains are thinned to the lowest and highest of each short run.",
                       [&](const ChainDraws& draws, Panel& panel) {
                         for (int chain = 0; chain < draws.shown(); ++chain) {
                           add_trace(draws.of(chain), chain_series(chain), panel);

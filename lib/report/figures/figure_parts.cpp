@@ -10,6 +10,7 @@
 #include "model/model.hpp"
 #include "numeric/error.hpp"
 #include "report/figures/curve_figures.hpp"
+#include "report/outcomes_table.hpp"
 
 namespace tenon {
 namespace {
@@ -129,6 +130,8 @@ void add_data_figures(const ShownFit& shown, std::vector<Part>& parts) {
   const Series series = shown.series;
   const Spec& spec = fit->structure->spec;
   const auto population = std::make_shared<Population>(fit);
+  parts.push_back({"outcomes", "Outcomes", [fit] { return outcomes_table(*fit->model); },
+                   Part::Shape::table, Part::Shown::in_html});
   if (has_outcome(spec, false)) {
     parts.push_back(figure_part("trajectory_plot", "Fitted means over the data", [=] {
       return trajectory_figure(*fit, series, population->trajectories());

@@ -6,7 +6,8 @@
 
 namespace tenon {
 
-// Appends those that suit the fits. None is drawn until it is rendered.
+// Appends those that suit the fits, and for the page a table of the outcomes that they are of. None
+// is drawn until it is rendered.
 void add_figures(const std::vector<ShownFit>& fits, std::vector<Part>& parts);
 
 }  // namespace tenon

@@ -13,7 +13,7 @@ namespace tenon {
 namespace {
 
 constexpr int kTimes = 48;
-constexpr size_t kDraws = 1024;
+constexpr size_t kDraws = 2048;
 constexpr double kBandReach = 30;  // a band is cut off this many times beyond the median
 
 // Both sides of each cut are among them, so that a jump is upright.
@@ -107,8 +107,8 @@ Figure hazard_figure(ShownFits fits) {
   for (const ShownFit& shown : fits) draws.push_back(drawn_values(*shown.fit, kDraws));
   Figure figure{
       "Posterior medians and pointwise 95% intervals of the hazard when every covariate, offset, "
-      "marker and random effect is zero. With baskets it is at their mean, mu; with a cure "
-      "fraction it is that of the uncured."};
+      "marker and random effect is zero."};
+  if (structure.layout.baskets) figure.caption += " The basket's effect is mu.";
   size_t count = 0;
   for (int outcome = 0; outcome < static_cast<int>(structure.outcomes.size()); ++outcome) {
     const std::shared_ptr<const EventStructure>& event = structure.outcomes[outcome].event;
@@ -119,11 +119,15 @@ Figure hazard_figure(ShownFits fits) {
       if (++count > kMostPanels) continue;
       Panel panel{structure.spec.outcomes[outcome].name, {"time", 0}, {"events per unit of time"}};
       if (!event->strata.empty()) panel.title += ", " + event->strata[stratum];
+      if (structure.spec.outcomes[outcome].find(PredictorSpec::Role::cure))
+        panel.title += ", if uncured";
       panel.y.logarithmic = family.proportional != nullptr;
       if (!panel.y.logarithmic) panel.y.from = 0;
       const Sheet sheet = baseline_sheet(structure, outcome, stratum, times);
       for (size_t side = 0; side < fits.size(); ++side) {
-        hazard_band(sheet, draws[side]).draw(fits[side].series, times, panel);
+        const Band band = hazard_band(sheet, draws[side]);
+        side == 0 ? band.draw(fits[side].series, times, panel)
+                  : band.outline(fits[side].series, times, panel);
       }
       keep_medians_legible(panel);
       figure.panels.push_back(std::move(panel));

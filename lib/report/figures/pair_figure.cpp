@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 
+#include "numeric/sort.hpp"
 #include "report/figures/shown.hpp"
 #include "report/plot/contour.hpp"
 
@@ -37,6 +39,28 @@ std::vector<double> standardised(std::vector<double> draws) {
   return draws;
 }
 
+// How well each deserves a place: its largest correlation with another.
+std::vector<double> claims_of(const std::vector<std::vector<double>>& scores,
+                              const std::vector<std::string>& names) {
+  std::vector<double> strongest(scores.size());
+  for (size_t i = 0; i < scores.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const double size =
+          std::abs(std::inner_product(scores[i].begin(), scores[i].end(), scores[j].begin(), 0.0));
+      for (const size_t k : {i, j}) strongest[k] = std::max(strongest[k], size);
+    }
+  }
+  // Many of one kind, such as a baseline's log hazards, tell one story: only their best two
+  // compete.
+  std::map<std::string, int> seen;
+  std::vector<IndexedValue> ranked = sort_with_indices(strongest);
+  for (auto each = ranked.rbegin(); each != ranked.rend(); ++each) {
+    const std::string& name = names[each->index];
+    if (++seen[name.substr(0, name.find('['))] > 2) strongest[each->index] -= 1;
+  }
+  return strongest;
+}
+
 // Those of the strongest correlations, in the order given. A quantity that is a function of another
 // row would always win, so only parameters compete.
 std::vector<int> most_correlated(const ShownFit& shown, RowList rows) {
@@ -50,14 +74,8 @@ std::vector<int> most_correlated(const ShownFit& shown, RowList rows) {
     usable.push_back(row);
     scores.push_back(std::move(score));
   }
-  std::vector<double> strongest(usable.size());
-  for (size_t i = 0; i < usable.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) {
-      const double size =
-          std::abs(std::inner_product(scores[i].begin(), scores[i].end(), scores[j].begin(), 0.0));
-      for (const size_t k : {i, j}) strongest[k] = std::max(strongest[k], size);
-    }
-  }
+  std::vector<double> strongest = claims_of(
+      scores, cells<std::string>(usable, [&](int row) { return shown.quantities[row].name(); }));
   while (usable.size() > kMostQuantities) {
     const auto weakest = std::min_element(strongest.begin(), strongest.end());
     usable.erase(usable.begin() + (weakest - strongest.begin()));
@@ -114,7 +132,7 @@ Figure pair_figure(ShownFits fits, RowList rows) {
   if (variables.size() < 2) return {};
   const size_t side = variables.size() - 1;
   Figure figure{
-      "Joint posteriors of the most strongly correlated parameters. Contours enclose 50% and 90% "
+      "Joint posteriors of strongly correlated parameters. Contours enclose 50% and 90% "
       "of each fit's draws. Equal marginals do not prove an equal joint posterior.",
       std::vector<Panel>(side * side), static_cast<int>(side), 0.78};
   for (size_t row = 0; row < side; ++row) {

@@ -115,13 +115,19 @@ Figure trajectory_figure(const Fit& fit, const Series& series,
 
   Figure figure{fmt::format(
       "Means of the responses in bins of at least {} rows, with two naive standard errors on each "
-      "side, and the mean that {} fits to the same rows with their own random effects. A censored "
-      "response counts at its limit. Beyond {} rows, the bins hold a random sample.",
-      kLeastInBin, series.label, kMostRows)};
+      "side, and the mean that {} fits to the same rows with their own random effects.",
+      kLeastInBin, series.label)};
   for (const size_t outcome : std::span(drawable).first(std::min(drawable.size(), kMostPanels))) {
     const Abscissa abscissa = abscissa_of(model, outcome);
     const std::vector<int32_t> rows = some_rows(abscissa.values);
     if (rows.size() < kLeastInBin) continue;
+    if (abscissa.values.size() > kMostRows) {
+      figure.caption += fmt::format(" Those of {} hold a random sample of {} rows.",
+                                    outcomes[outcome].name, rows.size());
+    }
+    if (outcomes[outcome].is_censored()) {
+      figure.caption += fmt::format(" A censored {} counts at its limit.", outcomes[outcome].name);
+    }
     const Response& response = outcomes[outcome].response;
     Panel panel{
         outcomes[outcome].name,

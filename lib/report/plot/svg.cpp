@@ -20,7 +20,7 @@ constexpr double kLine = 18;
 constexpr double kGap = 14;
 constexpr double kSwatch = 28;
 constexpr double kCategoryHeight = 24;
-constexpr double kLetterWidth = 0.58;  // over the size of the type, on average
+constexpr double kLetterWidth = 0.54;  // over the size of the type, on average
 
 double text_width(std::string_view text, double size) {
   return kLetterWidth * size * static_cast<double>(width_of(text));
@@ -93,7 +93,9 @@ std::vector<Tick> ticks_across(const Canvas& canvas) {
 // Grid lines and all the lettering, from the plotting area's top left.
 std::string draw_frame(const Panel& panel, const Canvas& canvas, int y_ticks, double left) {
   std::string lines;
-  std::string text = text_at(0, -7, panel.title, kLabelSize, canvas.width,
+  // A long title starts over the margin.
+  const double overhang = std::clamp(text_width(panel.title, kLabelSize) - canvas.width, 0.0, left);
+  std::string text = text_at(-overhang, -7, panel.title, kLabelSize, canvas.width + overhang,
                              R"(text-anchor="start" font-weight="600")");
   const std::vector<Tick> across = ticks_across(canvas);
   for (const Tick& tick : across) {
@@ -104,9 +106,10 @@ std::string draw_frame(const Panel& panel, const Canvas& canvas, int y_ticks, do
                 panel.x.categories.empty() ? canvas.width : canvas.width / across.size(), kCentred);
   }
   const double label_room = panel.y.label.empty() ? 0 : kLine;
+  const double between = panel.y.categories.empty() ? 0 : 0.5;  // lines part the categories
   for (const Tick& tick : canvas.up.ticks(y_ticks)) {
     const double y = canvas.y(tick.value);
-    lines += fmt::format("M0 {:.1f}h{:.1f}", y, canvas.width);
+    lines += fmt::format("M0 {:.1f}h{:.1f}", canvas.y(tick.value - between), canvas.width);
     text += text_at(-5, y + 4, tick.label, kTickSize, left - label_room - 5, kFromRight);
   }
   text += text_at(canvas.width / 2, canvas.height + (panel.x.ticks ? 31 : 15), panel.x.label,
@@ -186,7 +189,7 @@ double draw_legend(const Figure& figure, double width, double top, std::string& 
     out += group_at(x, top,
                     draw_area(key, canvas_of(key, kSwatch, kLabelSize)) +
                         text_at(kSwatch + 6, 10, key.title, kLabelSize, room, kFromLeft));
-    x += kSwatch + room + kGap + 6;
+    x += kSwatch + room + 2 * kGap;
   }
   return keys.empty() ? top : top + kLine + 4;
 }
@@ -199,7 +202,8 @@ double draw_panels(const Figure& figure, const PanelGrid& grid, double top, std:
   for (size_t p = 0; p < count; ++p) {
     const Panel& panel = figure.panels[p];
     canvases.push_back(canvas_of(panel, 0, grid.height));
-    const double ticks = std::min(widest(canvases[p].up.ticks(grid.y_ticks)), grid.cell_width / 3);
+    const double ticks =
+        std::min(widest(canvases[p].up.ticks(grid.y_ticks)), 0.45 * grid.cell_width);
     double& margin = left[p % grid.columns];
     margin = std::max(margin, ticks + 8 + (panel.y.label.empty() ? 0 : kLine));
     Margins& row = rows[p / grid.columns];
