@@ -95,7 +95,7 @@ std::string content(const Part& part) {
 // What a reader must not miss comes first, and the record of the run last.
 std::vector<const Part*> page_order(const Report& report) {
   const auto place = [](const Part* part) {
-    if (part->name == "findings") return 0;
+    if (part->name == "findings" || part->name == "judgement") return 0;
     if (part->name == "warnings") return 1;
     if (part->name == "outcomes") return 2;
     if (part->name == "priors" || part->name == "notes") return 4;
