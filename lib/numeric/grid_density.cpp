@@ -38,6 +38,10 @@ GridDensity::GridDensity(std::vector<double> nodes, std::vector<double> log_dens
   for (double& value : log_density_) value -= log_mass;
 }
 
+GridDensity::GridDensity(std::vector<double> nodes, std::vector<double> log_density,
+                         std::vector<double> cdf)
+    : nodes_(std::move(nodes)), log_density_(std::move(log_density)), cdf_(std::move(cdf)) {}
+
 double GridDensity::log_density(double x) const {
   if (x < nodes_.front() || x > nodes_.back()) return -std::numeric_limits<double>::infinity();
   const size_t i = cell_of(nodes_, x);

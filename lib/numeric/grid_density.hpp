@@ -9,6 +9,8 @@ class GridDensity {
  public:
   // Nodes ascend; the log density is finite and need not be normalised.
   GridDensity(std::vector<double> nodes, std::vector<double> log_density);
+  // From what the three accessors below gave, so that it is the same to the last bit.
+  GridDensity(std::vector<double> nodes, std::vector<double> log_density, std::vector<double> cdf);
 
   double log_density(double x) const;  // minus infinity outside the nodes
   double cdf(double x) const;
@@ -16,6 +18,7 @@ class GridDensity {
 
   const std::vector<double>& nodes() const { return nodes_; }
   const std::vector<double>& node_log_density() const { return log_density_; }  // normalised
+  const std::vector<double>& node_cdf() const { return cdf_; }
 
  private:
   std::vector<double> nodes_;

@@ -22,7 +22,7 @@ void require_within(const std::string& table, size_t count, int64_t limit, std::
 }
 
 CellColumn with_missing_blanked(const CellColumn& given, const MissingValues& missing) {
-  CellColumn column{.numbers = given.numbers};
+  CellColumn column{.numbers = given.numbers, .decimal_mark = given.decimal_mark};
   for (double& value : column.numbers) {
     value = missing.matches(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
   }
@@ -30,6 +30,12 @@ CellColumn with_missing_blanked(const CellColumn& given, const MissingValues& mi
     column.append(missing.matches(given.text(row)) ? "" : given.text(row));
   }
   return column;
+}
+
+std::shared_ptr<const Origin> numbered_rows(const std::string& table, int rows) {
+  const auto origin = std::make_shared<Origin>(Origin{table, false, std::vector<int32_t>(rows)});
+  std::iota(origin->lines.begin(), origin->lines.end(), 1);
+  return origin;
 }
 
 }  // namespace
@@ -45,6 +51,13 @@ Table Table::from_csv(std::string name, std::string text) {
 
 Table Table::from_file(std::string name, const std::string& path) {
   return from_csv(std::move(name), read_file(path, kMaxFileBytes));
+}
+
+Table Table::from_cells(Cells cells) {
+  Table table(cells.origin->table);
+  table.origin_ = cells.origin;
+  for (CellColumn& column : cells.columns) table.add(std::move(column));
+  return table;
 }
 
 void Table::add_numbers(std::string name, std::span<const double> values) {
@@ -92,9 +105,8 @@ void Table::add(CellColumn column) {
 Cells Table::read(const ReadRequest& request) const {
   if (csv_) return read_csv(name_, *csv_, request);
 
-  const auto origin = std::make_shared<Origin>(Origin{name_});
-  origin->lines.resize(columns_.empty() ? 0 : columns_.front()->rows());
-  std::iota(origin->lines.begin(), origin->lines.end(), 1);
+  const auto origin =
+      origin_ ? origin_ : numbered_rows(name_, columns_.empty() ? 0 : columns_.front()->rows());
   Cells cells{origin, {}, {}, {}};
   for (const auto& column : columns_) cells.header.push_back(column->name);
 

@@ -33,6 +33,8 @@ class Table {
   explicit Table(std::string name);
   static Table from_csv(std::string name, std::string text);
   static Table from_file(std::string name, const std::string& path);
+  // What read() gave. The same request gives it again, with the lines that it came from.
+  static Table from_cells(Cells cells);
 
   // NaN and null pointers are missing. Columns have equal lengths and distinct names.
   void add_numbers(std::string name, std::span<const double> values);
@@ -41,6 +43,10 @@ class Table {
   const std::string& name() const { return name_; }
   // Those that were added; CSV text has none.
   const std::vector<std::shared_ptr<const CellColumn>>& columns() const { return columns_; }
+  // The text as it was handed in; null for a table of columns.
+  const std::string* csv() const { return csv_.get(); }
+  // Null unless it is from_cells().
+  const std::shared_ptr<const Origin>& origin() const { return origin_; }
 
   // The cells of the requested columns, under the names that the request gives them.
   Cells read(const ReadRequest& request) const;
@@ -50,6 +56,7 @@ class Table {
 
   std::string name_;
   std::shared_ptr<const std::string> csv_;
+  std::shared_ptr<const Origin> origin_;
   std::vector<std::shared_ptr<const CellColumn>> columns_;
 };
 

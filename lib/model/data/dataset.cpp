@@ -31,6 +31,7 @@ class Loader {
     order_subjects();
     for (int o = 0; o < static_cast<int>(needs_.size()); ++o) dataset_.outcomes.push_back(load(o));
     if (purpose_ == DataPurpose::fit) review(spec_, needs_, dataset_);
+    dataset_.tables = std::move(sources_).take_tables();
     return std::move(dataset_);
   }
 
@@ -150,7 +151,7 @@ class Loader {
   const Spec& spec_;
   const DataPurpose purpose_;
   const std::vector<OutcomeNeeds> needs_;
-  const Sources sources_;
+  Sources sources_;
   Selection selection_;
   std::vector<int32_t> subject_number_;  // from that in the sources to that in the data set
   Dataset dataset_;

@@ -57,6 +57,8 @@ struct Dataset {
   std::vector<OutcomeData> outcomes;  // as in the Spec
   std::vector<std::string> notes;     // sentences: what was left out, merged or copied
   std::vector<std::string> warnings;
+  // The columns that were read, as typed, from which all of the above can be made again.
+  std::vector<Table> tables{};
 };
 
 enum class DataPurpose {

@@ -193,6 +193,12 @@ std::vector<Cell> Sources::stored_once(const ColumnNeed& need) const {
   return cells;
 }
 
+std::vector<Table> Sources::take_tables() && {
+  std::vector<Table> tables;
+  for (LinkedTable& table : tables_) tables.push_back(Table::from_cells(std::move(table.cells)));
+  return tables;
+}
+
 void Sources::note(std::string sentence) { add_once(notes_, sentence); }
 
 }  // namespace tenon

@@ -46,6 +46,8 @@ class Sources {
 
   // Per subject, its one value of a column, from the first table that gives it exactly one.
   std::vector<Cell> stored_once(const ColumnNeed& need) const;
+  // Hands over the columns that were read, which ends its use.
+  std::vector<Table> take_tables() &&;
 
  private:
   void read_tables(const std::vector<OutcomeNeeds>& needs, std::span<const Table> given);
