@@ -2,20 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <string>
 
-#include "numeric/progress.hpp"
-#include "posterior/fit.hpp"
+#include "compare/model_choice.hpp"
 #include "report/report.hpp"
 
 namespace tenon {
-
-struct NamedFit {
-  std::string name;
-  std::shared_ptr<const Fit> fit;
-};
 
 // The criteria of one fit or more, and their differences. `threads` is as in FitOptions.
 Report choice_report(std::span<const NamedFit> fits, int threads, const ReportOptions& options,

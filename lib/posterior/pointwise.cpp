@@ -1,0 +1,214 @@
+#include "posterior/pointwise.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <optional>
+
+#include "laplace/nested_density.hpp"
+#include "numeric/constants.hpp"
+#include "numeric/parallel.hpp"
+#include "posterior/drawn_effects.hpp"
+
+namespace tenon {
+namespace {
+
+using Point = std::vector<double>;
+
+constexpr size_t kProbes = 8;
+constexpr size_t kLeastDraws = 1000;
+constexpr double kAffordableNanoseconds = 4e8;
+constexpr size_t kMaxValues = 250'000'000;
+
+// One component's integral over each unit's effects.
+class UnitIntegrals {
+ public:
+  UnitIntegrals(const UnitModel::Component& component, int threads)
+      : component_(component), map_(component.layout), density_(component.likelihood, map_, true) {
+    for (int thread = 0; thread < threads; ++thread)
+      workspaces_.push_back(density_.make_workspace(1));
+  }
+
+  double cost() const { return density_.cost(rule_.size()); }
+  double weight(int unit) const {
+    return component_.weights.empty() ? 1 : component_.weights[unit];
+  }
+  std::vector<double> at(const Point& point, int thread) { return at(point, rule_, thread); }
+
+  // Takes the first rule that the next hardly improves on; if there is none, returns the error.
+  double choose_rule(const Point& centre, const std::vector<Point>& probes) {
+    const double tolerance = 0.003 * std::sqrt(component_.likelihood.subjects);
+    const int dimension = density_.blocks().active;
+    density_.fit_sites(centre, 0.01, workspaces_[0]);
+    std::vector<int> levels = coarsest_levels(dimension);
+    rule_ = *subject_rule(dimension, levels);
+    double error = 0;
+    while (dimension > 0) {
+      for (int& level : levels) ++level;
+      std::optional<SubjectRule> finer = subject_rule(dimension, levels);
+      if (!finer) break;
+      error = distance_to(*finer, probes);
+      if (error < tolerance) return 0;
+      rule_ = std::move(*finer);
+    }
+    return error;
+  }
+
+ private:
+  // The root mean square, over the probes, of the change in the total and in its terms.
+  double distance_to(const SubjectRule& finer, const std::vector<Point>& probes) {
+    double squares = 0;
+    for (const Point& point : probes) {
+      const std::vector<double> coarse = at(point, rule_, 0);
+      const std::vector<double> fine = at(point, finer, 0);
+      double total = 0;
+      for (int unit = 0; unit < std::ssize(fine); ++unit) {
+        const double change = weight(unit) > 0 ? fine[unit] - coarse[unit] : 0;
+        total += change;
+        squares += change * change;
+      }
+      squares += total * total;
+    }
+    return std::sqrt(squares / static_cast<double>(probes.size()));
+  }
+
+  // The kernels leave out the factors that do not depend on a unit's effects; they are put back.
+  std::vector<double> at(const Point& point, const SubjectRule& rule, int thread) {
+    const Blocks& blocks = density_.blocks();
+    NestedDensity::Workspace& workspace = workspaces_[thread];
+    std::vector<Pack> lanes(blocks.count());
+    std::vector<double> gradient(point.size());
+    density_.evaluate(point, {.rule = &rule, .subject_values = lanes.data()}, gradient, workspace);
+
+    std::vector<double> values = component_.likelihood.constant;
+    for (size_t place = 0; place < blocks.subjects.size(); ++place) {
+      if (blocks.subjects[place] < 0) continue;
+      values[blocks.subjects[place]] += lanes[place / kLanes][static_cast<int>(place % kLanes)] +
+                                        0.5 * workspace.natural.log_det_precision;
+    }
+    for (const GaussianSheet& sheet : component_.likelihood.gaussian) {
+      const double log_scale = workspace.natural.coefficients[sheet.log_sigma] + kLogSqrtTwoPi;
+      for (const int32_t unit : sheet.owner) values[unit] -= log_scale;
+    }
+    return values;
+  }
+
+  const UnitModel::Component& component_;
+  const ParameterMap map_;
+  NestedDensity density_;
+  SubjectRule rule_;
+  std::vector<NestedDensity::Workspace> workspaces_;
+};
+
+class Evaluation {
+ public:
+  Evaluation(const Fit& fit, const UnitModel& model, int threads)
+      : fit_(fit),
+        points_(fit.draws().points),
+        size_(points_.variables() + model.appended),
+        units_(model.components.front().likelihood.subjects),
+        threads_(threads) {
+    if (model.reads_effects) effects_.emplace(fit, threads);
+    for (const UnitModel::Component& part : model.components)
+      integrals_.emplace_back(part, threads);
+  }
+
+  Pointwise run(const Progress& progress) {
+    Pointwise result;
+    result.integration_error = choose_rules();
+    result.draws = spread_draws(fit_, affordable_draws());
+    const size_t count = result.draws.size();
+    if (count * units_ > kMaxValues) {
+      throw Error(Status::limit,
+                  fmt::format("{} units at {} draws are past the limit of {} log likelihoods. Give "
+                              "the model a `subject` key, or use part of the data.",
+                              units_, count, kMaxValues));
+    }
+    result.log_likelihood = Draws(units_, 1, static_cast<int>(count));
+    result.at_mean = values_at(fill(result, progress), 0);
+    return result;
+  }
+
+ private:
+  Point point_at(size_t draw, int thread) {
+    Point point(size_);
+    points_.get(draw, point);
+    if (effects_) {
+      const std::vector<double> effects = effects_->at(draw, thread);
+      std::copy_n(effects.begin(), size_ - points_.variables(),
+                  point.begin() + points_.variables());
+    }
+    return point;
+  }
+
+  double choose_rules() {
+    std::vector<Point> probes;
+    for (const size_t draw : spread_draws(fit_, kProbes)) probes.push_back(point_at(draw, 0));
+    Point centre = mean_point(fit_);
+    centre.resize(size_);
+    for (const Point& probe : probes) {
+      for (size_t k = points_.variables(); k < size_; ++k) centre[k] += probe[k] / kProbes;
+    }
+    double error = 0;
+    for (UnitIntegrals& integrals : integrals_) error += integrals.choose_rule(centre, probes);
+    return error;
+  }
+
+  size_t affordable_draws() const {
+    constexpr double kSmoothingCost = 60;  // per value
+    double cost = kSmoothingCost * units_;
+    for (const UnitIntegrals& integrals : integrals_) cost += integrals.cost();
+    return std::max(kLeastDraws, static_cast<size_t>(kAffordableNanoseconds / cost));
+  }
+
+  std::vector<double> values_at(const Point& point, int thread) {
+    std::vector<double> values = integrals_.front().at(point, thread);
+    if (integrals_.size() == 1) return values;
+    const std::vector<double> others = integrals_.back().at(point, thread);
+    for (int unit = 0; unit < units_; ++unit) {
+      const double a = values[unit] + std::log(integrals_.front().weight(unit));
+      const double b = others[unit] + std::log(integrals_.back().weight(unit));
+      values[unit] = std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
+    }
+    return values;
+  }
+
+  // Returns the mean point. It is summed in fixed chunks, so that threads do not change it.
+  Point fill(Pointwise& result, const Progress& progress) {
+    constexpr size_t kChunks = 32;
+    const size_t count = result.draws.size();
+    std::vector<Point> sums(kChunks, Point(size_));
+    parallel_for(kChunks, threads_, [&](int chunk, int thread) {
+      for (size_t d = chunk * count / kChunks; d < (chunk + 1) * count / kChunks; ++d) {
+        if (thread == 0) progress.report("leaving out units", double(d) / double(count));
+        const Point point = point_at(result.draws[d], thread);
+        result.log_likelihood.set(d, values_at(point, thread));
+        for (size_t k = 0; k < size_; ++k) sums[chunk][k] += point[k];
+      }
+    });
+    Point mean(size_);
+    for (const Point& sum : sums) {
+      for (size_t k = 0; k < size_; ++k) mean[k] += sum[k] / static_cast<double>(count);
+    }
+    return mean;
+  }
+
+  const Fit& fit_;
+  const Draws& points_;
+  const size_t size_;
+  const int units_;
+  const int threads_;
+  std::optional<DrawnEffects> effects_;
+  std::deque<UnitIntegrals> integrals_;
+};
+
+}  // namespace
+
+Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, int threads,
+                                   const Progress& progress) {
+  return Evaluation(fit, model, threads).run(progress);
+}
+
+}  // namespace tenon

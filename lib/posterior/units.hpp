@@ -1,0 +1,46 @@
+// A model's likelihood, regrouped by the units that model criteria leave out one at a time: the
+// levels of the `subject` key or, without one, the rows.
+//
+// A grouping factor is the units' *own* if none of its levels is in two units. Its effects become
+// subject effects of the regrouped likelihood, to be integrated out, and all others are shared.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "family/sheet.hpp"
+#include "model/layout.hpp"
+
+namespace tenon {
+
+class Model;
+
+struct Units {
+  int count = 0;
+  // Per outcome and row. Rows as units are numbered by outcome and line.
+  std::vector<std::vector<int32_t>> of_row;
+};
+
+Units find_units(const Model& model);
+
+struct UnitModel {
+  // A unit's likelihood is the weighted sum of the components'. Only baskets make two.
+  struct Component {
+    Likelihood likelihood;
+    Layout layout;
+    std::vector<double> weights{};  // per unit; or empty, for ones
+  };
+
+  std::vector<Component> components;
+  // The layouts' points are the model's, followed by this many of the effects of the model's
+  // subjects. They are not read unless `reads_effects`.
+  int appended = 0;
+  bool reads_effects = false;
+  // Names of grouping factors: integrated out; shared; and own, but too many to integrate.
+  std::vector<std::string> integrated, shared, too_many;
+};
+
+UnitModel regroup_by_unit(const Model& model, const Units& units);
+
+}  // namespace tenon
