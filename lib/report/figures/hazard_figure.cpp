@@ -13,7 +13,7 @@ namespace tenon {
 namespace {
 
 constexpr int kTimes = 48;
-constexpr size_t kDraws = 2048;
+constexpr size_t kDraws = 1024;
 constexpr double kBandReach = 30;  // a band is cut off this many times beyond the median
 
 // Both sides of each cut are among them, so that a jump is upright.

@@ -19,7 +19,7 @@ constexpr double kLabelSize = 12;
 constexpr double kLine = 18;
 constexpr double kGap = 14;
 constexpr double kSwatch = 28;
-constexpr double kCategoryHeight = 24;
+constexpr double kCategoryHeight = 20;
 constexpr double kLetterWidth = 0.54;  // over the size of the type, on average
 
 double text_width(std::string_view text, double size) {
@@ -64,7 +64,7 @@ PanelGrid grid_of(const Figure& figure) {
   const int count = static_cast<int>(figure.panels.size());
   const int columns = figure.columns > 0 ? figure.columns : columns_for(count);
   const double cell_width = std::min(kPageWidth / columns, kWidestPanel);
-  double height = cell_width * (figure.aspect > 0 ? figure.aspect : 0.52);
+  double height = cell_width * (figure.aspect > 0 ? figure.aspect : columns == 3 ? 0.6 : 0.52);
   size_t categories = 0;
   for (const Panel& panel : figure.panels) {
     categories = std::max(categories, panel.y.categories.size());
@@ -205,7 +205,7 @@ double draw_panels(const Figure& figure, const PanelGrid& grid, double top, std:
     const double ticks =
         std::min(widest(canvases[p].up.ticks(grid.y_ticks)), 0.45 * grid.cell_width);
     double& margin = left[p % grid.columns];
-    margin = std::max(margin, ticks + 8 + (panel.y.label.empty() ? 0 : kLine));
+    margin = std::max({margin, kGap, ticks + 8 + (panel.y.label.empty() ? 0 : kLine)});
     Margins& row = rows[p / grid.columns];
     row.before = std::max(row.before, panel.title.empty() ? 6 : kLine + 4);
     row.after = std::max(row.after, 6 + kLine * (panel.x.ticks + !panel.x.label.empty()));
