@@ -2,21 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <utility>
 
+#include "compare/refit.hpp"
 #include "model/structure.hpp"
 #include "numeric/error.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
 namespace {
-
-double ratio(double numerator, double denominator) {
-  return denominator > 0 ? numerator / denominator : kUndefined;
-}
-
-double zero_if_undefined(double value) { return std::isnan(value) ? 0 : value; }
 
 std::string first_other_prior(const Structure& a, const Structure& b) {
   for (const PriorUsed& ours : a.priors) {
@@ -42,23 +36,46 @@ void require_one_posterior(const Structure& a, const Structure& b) {
                           list_of(differing), other_priors ? first_other_prior(a, b) : ""));
 }
 
-}  // namespace
-
-Difference difference(const Summary& first, const Summary& second) {
-  const double value = first.mean - second.mean;
-  const double mcse =
-      std::hypot(zero_if_undefined(first.mcse_mean), zero_if_undefined(second.mcse_mean));
-  return {value, ratio(value, mcse), ratio(std::abs(value), std::hypot(first.sd, second.sd))};
+// The model knows what draws from elsewhere cannot say: which parameters are free to move, and
+// which are indicators.
+std::shared_ptr<const Fit> seen_through(const Fit& ours, const Fit& theirs) {
+  const auto seen = std::make_shared<Fit>(theirs);
+  for (const Parameter& known : ours.parameters) {
+    for (Parameter& parameter : seen->parameters) {
+      if (parameter.name != known.name) continue;
+      const bool indicator = known.support == Support::indicator;
+      if (indicator) parameter.support = known.support;
+      parameter.fixed = parameter.fixed && (known.fixed || indicator);
+    }
+  }
+  return seen;
 }
 
-Comparison::Comparison(std::shared_ptr<const Fit> fit, std::shared_ptr<const Fit> reference)
-    : fits_{std::move(fit), std::move(reference)} {
-  require_one_posterior(*fits_[0]->structure, *fits_[1]->structure);
+}  // namespace
+
+Comparison::Comparison(std::shared_ptr<const Fit> fit, std::shared_ptr<const Fit> reference,
+                       CompareOptions options, const Progress& progress)
+    : fits_{std::move(fit), std::move(reference)}, options_(std::move(options)) {
+  const Fit& leader = *fits_[lead()];
+  std::shared_ptr<const Fit>& other = fits_[1 - lead()];
+  if (other->structure) {
+    require_one_posterior(*fits_[0]->structure, *fits_[1]->structure);
+  } else if (leader.structure) {
+    other = seen_through(leader, *other);
+  }
+  if (!options_.stability) return;
+  if (!leader.structure) {
+    throw Error(Status::invalid_argument,
+                "a stability check runs fits again, and both of these come from elsewhere");
+  }
+  const auto first = with_more_effort(fits_[0], progress);
+  rerun_ = std::make_shared<const Comparison>(first, with_more_effort(fits_[1], progress),
+                                              CompareOptions{options_.thresholds});
 }
 
 std::string Comparison::label(int side) const {
-  if (fits_[0]->options.method == fits_[1]->options.method) return side == 0 ? "fit" : "reference";
-  return method_name(fits_[side]->options.method);
+  if (kind_of(*fits_[0]) == kind_of(*fits_[1])) return side == 0 ? "fit" : "reference";
+  return kind_of(*fits_[side]);
 }
 
 }  // namespace tenon

@@ -1,41 +1,44 @@
-// Two fits of one posterior, and how far apart they are.
+// Two fits of one posterior.
 #pragma once
 
 #include <array>
 #include <memory>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "posterior/summary.hpp"
+#include "compare/tolerances.hpp"
+#include "numeric/progress.hpp"
+#include "posterior/fit.hpp"
 
 namespace tenon {
 
-// Of the means: the first fit's minus the second's.
-struct Difference {
-  double value;
-  double in_mcse;  // over the Monte Carlo error of the fits that have one; signed
-  double scaled;   // |value| / sqrt(first sd^2 + second sd^2)
+struct CompareOptions {
+  std::vector<double> thresholds = {0};  // P(x > t) is compared at each
+  Tolerances tolerances{};
+  bool stability = false;  // whether to run both fits again, with more effort
 };
-
-Difference difference(const Summary& first, const Summary& second);
 
 class Comparison {
  public:
-  // Refuses fits whose data, likelihood or priors differ.
-  Comparison(std::shared_ptr<const Fit> fit, std::shared_ptr<const Fit> reference);
+  // Refuses fits whose data, likelihood or priors differ. One from elsewhere is taken on trust.
+  Comparison(std::shared_ptr<const Fit> fit, std::shared_ptr<const Fit> reference,
+             CompareOptions options = {}, const Progress& progress = {});
 
   // Side 0 is the fit, and side 1 its reference.
   const std::shared_ptr<const Fit>& fit(int side) const { return fits_[side]; }
-  // "inla" and "mcmc"; or "fit" and "reference" if one engine made both.
+  // "inla", "mcmc" or "external"; or "fit" and "reference" if both are of one kind.
   std::string label(int side) const;
+  // The side that names the rows: the reference, unless only the other knows the model.
+  int lead() const { return fits_[1]->structure || !fits_[0]->structure ? 1 : 0; }
+  const CompareOptions& options() const { return options_; }
+  // That of the stability check's longer chains and finer INLA; null if none was asked for.
+  const Comparison* rerun() const { return rerun_.get(); }
 
  private:
   std::array<std::shared_ptr<const Fit>, 2> fits_;
+  CompareOptions options_;
+  std::shared_ptr<const Comparison> rerun_;
 };
-
-// Sentences with numbers and without a verdict: the largest differences between two fits' rows.
-std::vector<std::string> findings(const Comparison& comparison, std::span<const Summary> first,
-                                  std::span<const Summary> second);
 
 }  // namespace tenon

@@ -1,54 +1,249 @@
+#include "compare/findings.hpp"
+
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "compare/comparison.hpp"
+#include "numeric/normal.hpp"
+#include "numeric/wording.hpp"
 #include "posterior/chain_warnings.hpp"
 
 namespace tenon {
 namespace {
 
-// The row with the largest finite measure, if there is one.
-template <typename Measure>
-std::optional<size_t> largest(size_t rows, Measure measure) {
-  std::optional<size_t> best;
-  for (size_t k = 0; k < rows; ++k) {
-    if (std::isfinite(measure(k)) && (!best || measure(k) > measure(*best))) best = k;
+using Kind = Difference::Kind;
+using Sentences = std::vector<std::string>;
+
+constexpr size_t kNamesShown = 4;
+
+// The chance of exceeding what the largest of so many independent errors exceeds half of the time.
+double tail_of_largest(size_t count) { return 1 - std::pow(0.5, 1 / static_cast<double>(count)); }
+
+// The median of the largest of so many standard normal sizes.
+double typical_largest(size_t count) { return -normal_quantile(tail_of_largest(count) / 2); }
+
+// The same for gaps times the root of their ESS, whose tail is Kolmogorov's, 2 exp(-2 x^2).
+double typical_gap(size_t count) { return std::sqrt(-std::log(tail_of_largest(count) / 2) / 2); }
+
+// ", or 2.1 MCSEs"
+std::string or_in_mcse(double in_mcse) {
+  return std::isfinite(in_mcse) ? fmt::format(", or {:.1f} MCSEs", std::abs(in_mcse)) : "";
+}
+
+class Finder {
+ public:
+  Finder(const Comparison& comparison, std::span<const ComparedRow> rows, Sentences& sentences)
+      : labels_{comparison.label(0), comparison.label(1)}, rows_(rows), sentences_(sentences) {}
+
+  void means() {
+    const auto scaled = largest(Kind::mean, [](const Difference& d) { return d.scaled; });
+    if (!scaled) return;
+    say("Means: the largest scaled difference is {:.3f}{}, for {}.", scaled->it.scaled,
+        or_in_mcse(scaled->it.in_mcse), both(*scaled));
+    const auto noisy = largest(Kind::mean, [](const Difference& d) { return std::abs(d.in_mcse); });
+    if (!noisy) return;
+    const auto count = std::count_if(rows_.begin(), rows_.end(), [](const ComparedRow& row) {
+      return std::isfinite(row.mean().in_mcse);
+    });
+    say("Against Monte Carlo error, the largest difference of means is {:.1f} MCSEs, for {}. Among "
+        "{}, noise alone would typically make it {:.1f}.",
+        std::abs(noisy->it.in_mcse), marked(noisy->row), count_of(count, "mean"),
+        typical_largest(count));
   }
-  return best;
+
+  void spreads() {
+    const auto found = largest(
+        Kind::sd, [](const Difference& d) { return std::abs(std::log(d.sides[0] / d.sides[1])); });
+    if (!found) return;
+    const double excess = found->row.sd_ratio() - 1;
+    say("Standard deviations: the largest difference is {:.1f}%{}, for {}.", 100 * std::abs(excess),
+        or_in_mcse(found->it.in_mcse), both(*found));
+  }
+
+  void quantiles() {
+    const auto found = largest(Kind::quantile, [](const Difference& d) { return d.scaled; });
+    if (!found) return;
+    say("Quantiles: the largest scaled difference is {:.3f}{}, for the {} of {}.", found->it.scaled,
+        or_in_mcse(found->it.in_mcse), found->it.statistic(), both(*found));
+  }
+
+  void tails() {
+    const auto found =
+        largest(Kind::probability, [](const Difference& d) { return std::abs(d.value); });
+    if (!found || found->it.value == 0) return;
+    const Difference& it = found->it;
+    say("Tail probabilities: the largest difference is {:.4f}{}, for the probability that {} is "
+        "above {} ({}).",
+        std::abs(it.value), or_in_mcse(it.in_mcse), marked(found->row), it.at,
+        by_each(it.sides, 0.01));
+  }
+
+  void gaps() {
+    const ComparedRow* worst = nullptr;
+    for (const ComparedRow& row : rows_) {
+      if (row.gap.size > (worst != nullptr ? worst->gap.size : 0)) worst = &row;
+    }
+    if (worst == nullptr) return;
+    say("Whole distributions: the largest gap between the CDFs is {:.3f}, for {} at {}.",
+        worst->gap.size, marked(*worst), to_scale(worst->gap.at, worst->sides[1].sd));
+    const double noise = combined_mcse(1 / std::sqrt(worst->sides[0].least_ess()),
+                                       1 / std::sqrt(worst->sides[1].least_ess()));
+    if (std::isnan(noise) || std::isnan(worst->sd_ratio())) return;
+    const auto count = std::count_if(rows_.begin(), rows_.end(),
+                                     [](const ComparedRow& row) { return row.sd_ratio() > 0; });
+    sentences_.back() += fmt::format(" Among {}, noise alone would typically make it {:.3f}.",
+                                     count_of(count, "distribution"), typical_gap(count) * noise);
+  }
+
+  void correlations(const Dependence& dependence) {
+    if (dependence.largest().empty()) return;
+    const Dependence::Pair& pair = dependence.largest().front();
+    const std::vector<std::string>& names = dependence.names();
+    const auto pairs = static_cast<int64_t>(names.size() * (names.size() - 1) / 2);
+    say("Dependence: among {}, the largest difference is {:.3f}{}, between {} and {} ({}).",
+        count_of(pairs, "posterior correlation"), std::abs(pair.difference),
+        or_in_mcse(pair.difference / pair.mcse), names[pair.row], names[pair.column],
+        by_each(pair.sides, 0.1));
+    if (dependence.left_out() == 0) return;
+    sentences_.back() += fmt::format(" Only the first {} parameters are covered, of {}.",
+                                     names.size(), names.size() + dependence.left_out());
+  }
+
+ private:
+  struct Found {
+    const ComparedRow& row;
+    const Difference& it;
+  };
+
+  template <class Measure>
+  std::optional<Found> largest(Kind kind, Measure measure) const {
+    std::optional<Found> best;
+    for (const ComparedRow& row : rows_) {
+      for (const Difference& it : row.differences) {
+        if (it.kind != kind || !std::isfinite(measure(it))) continue;
+        if (!best || measure(it) > measure(best->it)) best.emplace(Found{row, it});
+      }
+    }
+    return best;
+  }
+
+  static std::string marked(const ComparedRow& row) {
+    return row.failure().empty() ? row.name() : row.name() + " [FAIL]";
+  }
+
+  std::string by_each(std::array<double, 2> sides, double scale) const {
+    return fmt::format("{} {}, {} {}", labels_[0], to_scale(sides[0], scale), labels_[1],
+                       to_scale(sides[1], scale));
+  }
+
+  std::string both(const Found& found) const {
+    const double scale = std::fmax(found.row.sides[0].sd, found.row.sides[1].sd);
+    return fmt::format("{} ({})", marked(found.row), by_each(found.it.sides, scale));
+  }
+
+  template <class... Arguments>
+  void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    sentences_.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+
+  std::array<std::string, 2> labels_;
+  std::span<const ComparedRow> rows_;
+  Sentences& sentences_;
+};
+
+void say_what_is_unverified(const Fit& fit, Sentences& sentences) {
+  if (!fit.is_from_elsewhere()) return;
+  sentences.push_back(fmt::format(
+      "tenon cannot verify that the {} in {} have the same target (data, likelihood and priors), "
+      "so a difference may be one of models rather than of computation.",
+      fit.has_draws() ? "draws" : "summaries", list_of(fit.elsewhere.files, kNamesShown)));
+  if (fit.has_draws()) return;
+  sentences.back() +=
+      " Without draws, their chains cannot be checked, nor their tails, CDFs or correlations "
+      "compared.";
+}
+
+std::string names_with(Persistence::Fate fate, std::span<const Persistence> fates) {
+  std::vector<std::string> names;
+  for (const Persistence& each : fates) {
+    if (each.fate != fate) continue;
+    names.push_back(fmt::format("the {} of {}", each.again.statistic(), each.name));
+  }
+  return names.empty() ? "none" : list_of(names, kNamesShown);
 }
 
 }  // namespace
 
-std::vector<std::string> findings(const Comparison& comparison, std::span<const Summary> first,
-                                  std::span<const Summary> second) {
-  std::vector<std::string> sentences;
-  for (const int side : {0, 1}) {
-    if (chain_warnings(*comparison.fit(side), side == 0 ? first : second).empty()) continue;
-    sentences.push_back(fmt::format(
-        "The chains of '{}' fail their diagnostics, so a difference may be their fault; see the "
-        "warnings.",
-        comparison.label(side)));
-  }
+std::string to_scale(double value, double scale) {
+  constexpr int kMostDecimals = 8;
+  const double decimals = 2 - std::floor(std::log10(scale));
+  if (!(std::abs(decimals) <= kMostDecimals)) return fmt::format("{:.6g}", value);
+  return fmt::format("{:.{}f}", value, std::max(static_cast<int>(decimals), 0));
+}
 
-  const size_t rows = first.size();
-  const auto gap = [&](size_t k) { return difference(first[k], second[k]); };
-  if (const auto k = largest(rows, [&](size_t i) { return gap(i).scaled; })) {
-    sentences.push_back(fmt::format("The largest scaled difference of means is {:.3f}, for {}.",
-                                    gap(*k).scaled, first[*k].name));
+Sentences failed_chains(const Comparison& comparison, std::span<const ComparedRow> rows) {
+  Sentences sentences;
+  for (const int side : {1, 0}) {
+    const std::vector<Summary> summaries = side_of(rows, side);
+    Sentences reasons = chain_failures(*comparison.fit(side), summaries);
+    if (std::any_of(summaries.begin(), summaries.end(),
+                    [](const Summary& row) { return !std::isfinite(row.mean); })) {
+      reasons.emplace_back("Some draws are not finite.");
+    }
+    if (reasons.empty()) continue;
+    std::string text = fmt::format(
+        "The {} chains fail their diagnostics, so they are no reference, and any difference below "
+        "may be their fault.",
+        comparison.label(side));
+    for (const std::string& reason : reasons) text += " " + reason;
+    sentences.push_back(std::move(text));
   }
-  if (const auto k = largest(rows, [&](size_t i) { return std::abs(gap(i).in_mcse); })) {
-    sentences.push_back(
-        fmt::format("The largest difference in Monte Carlo standard errors is {:.2f}, for {}.",
-                    std::abs(gap(*k).in_mcse), first[*k].name));
+  return sentences;
+}
+
+Sentences findings(const Comparison& comparison, std::span<const ComparedRow> rows,
+                   const Dependence& dependence) {
+  Sentences sentences = failed_chains(comparison, rows);
+  for (const int side : {0, 1}) say_what_is_unverified(*comparison.fit(side), sentences);
+  Finder finder(comparison, rows, sentences);
+  finder.means();
+  finder.spreads();
+  finder.quantiles();
+  finder.tails();
+  finder.gaps();
+  finder.correlations(dependence);
+  return sentences;
+}
+
+Sentences stability_findings(const Comparison& rerun, std::span<const ComparedRow> rerun_rows,
+                             std::span<const Persistence> fates) {
+  using Fate = Persistence::Fate;
+  Sentences sentences;
+  for (const std::string& failure : failed_chains(rerun, rerun_rows)) {
+    sentences.push_back("In the rerun: " + failure);
   }
-  const auto sd_ratio = [&](size_t k) { return first[k].sd / second[k].sd; };
-  if (const auto k = largest(rows, [&](size_t i) { return std::abs(std::log(sd_ratio(i))); })) {
-    sentences.push_back(
-        fmt::format("The ratio of standard deviations ({} / {}) furthest from 1 is {:.3f}, for {}.",
-                    comparison.label(0), comparison.label(1), sd_ratio(*k), first[*k].name));
+  int64_t measured = 0;
+  for (const ComparedRow& row : rerun_rows) {
+    for (const Difference& it : row.differences) measured += std::isfinite(it.in_mcse) ? 1 : 0;
   }
+  if (measured == 0) {
+    sentences.emplace_back("Stability: no difference has an MCSE to be held against.");
+    return sentences;
+  }
+  const auto count = [&](Fate fate) {
+    return std::count_if(fates.begin(), fates.end(),
+                         [&](const Persistence& each) { return each.fate == fate; });
+  };
+  sentences.push_back(fmt::format(
+      "Stability: of {}, {} stood beyond {} MCSEs at first, where noise alone would put {:.1f}. In "
+      "a rerun with more effort, {} of them faded and {} shrank. Persisting: {}. Beyond {} MCSEs "
+      "only in the rerun: {}.",
+      count_of(measured, "difference"), std::ssize(fates) - count(Fate::emerges), kStandsOut,
+      2 * normal_cdf(-kStandsOut) * static_cast<double>(measured), count(Fate::fades),
+      count(Fate::shrinks), names_with(Fate::persists, fates), kStandsOut,
+      names_with(Fate::emerges, fates)));
   return sentences;
 }
 

@@ -64,7 +64,9 @@ RandomEffect effect_at(const Grouping& grouping, const std::string& label, int64
 
 }  // namespace
 
-Model::Model(Spec spec, std::span<const Table> tables) : data_{load_dataset(spec, tables)} {
+Model::Model(Spec spec, std::span<const Table> tables) : Model(spec, load_dataset(spec, tables)) {}
+
+Model::Model(Spec spec, Dataset dataset) : data_{std::move(dataset)} {
   Structure structure{std::move(spec)};
   for (size_t o = 0; o < structure.spec.outcomes.size(); ++o)
     structure.spec.outcomes[o].response.arguments = data_.dataset.outcomes[o].frozen_response;

@@ -29,6 +29,8 @@ class Model {
  public:
   // With no tables, reads the files that the outcomes name. With any, reads no file.
   explicit Model(Spec spec, std::span<const Table> tables = {});
+  // On data that were loaded for the same outcomes, as when only the priors change.
+  Model(Spec spec, Dataset dataset);
   // On new tables, with the structure's levels, bases, cuts and priors. Subjects and clusters are
   // those of the new tables.
   Model(const Structure& structure, std::span<const Table> tables);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "numeric/wording.hpp"
+#include "posterior/diagnostics.hpp"
 
 namespace tenon {
 namespace {
@@ -40,13 +41,14 @@ void warn_of_mixing(std::span<const Summary> summaries, std::vector<std::string>
     if (row.rhat > kLargestRhat) {
       unmixed.add(row.rhat, fmt::format("{} ({:.3f})", row.name, row.rhat));
     }
-    const double ess = std::fmin(row.ess_bulk, row.ess_tail);
+    const double ess = row.least_ess();
     if (ess < kSmallestEss) imprecise.add(-ess, fmt::format("{} ({})", row.name, std::floor(ess)));
   }
   if (!stuck.empty()) {
-    warnings.push_back(fmt::format(
-        "The chains are stuck, or too short to be judged, for {}. Run more warm-up and more draws.",
-        list_of(stuck, kNamesShown)));
+    warnings.push_back(
+        fmt::format("One or more chains are stuck, or too short to be judged, for {}. Run more "
+                    "warm-up and more draws.",
+                    list_of(stuck, kNamesShown)));
   }
   if (!unmixed.empty()) {
     warnings.push_back(fmt::format(
@@ -60,27 +62,41 @@ void warn_of_mixing(std::span<const Summary> summaries, std::vector<std::string>
   }
 }
 
-void warn_of_trajectories(const Fit& fit, std::vector<std::string>& warnings) {
-  int64_t draws = 0;
+void warn_of_divergences(const Fit& fit, std::vector<std::string>& warnings) {
   int64_t divergent = 0;
+  for (const ChainRecord& chain : fit.chains) divergent += divergences(chain);
+  if (divergent == 0) return;
+  warnings.push_back(fmt::format(
+      "{} of {} transitions diverged, so the chains may miss part of the posterior. Raise the "
+      "target acceptance rate above {}, or tighten vague priors.",
+      divergent, fit.draws().values.count(), fit.options.target_accept));
+}
+
+void warn_of_energy(const Fit& fit, std::vector<std::string>& warnings) {
+  Offenders slow;
+  for (size_t k = 0; k < fit.chains.size(); ++k) {
+    const double fraction = energy_fraction(fit.chains[k].energy);
+    if (fraction < kSmallestEnergyFraction) {
+      slow.add(-fraction, fmt::format("chain {} ({:.2f})", k + 1, fraction));
+    }
+  }
+  if (slow.empty()) return;
+  warnings.push_back(fmt::format(
+      "E-BFMI is below {} in {}: the sampler may not reach the tails. Run more warm-up and more "
+      "draws, or tighten heavy-tailed priors.",
+      kSmallestEnergyFraction, slow.text()));
+}
+
+void warn_of_depth(const Fit& fit, std::vector<std::string>& warnings) {
   int64_t cut_short = 0;
   for (const ChainRecord& chain : fit.chains) {
-    draws += std::ssize(chain.divergent);
-    divergent += divergences(chain);
     cut_short += trees_at_limit(chain, fit.options.max_depth);
   }
-  if (divergent > 0) {
-    warnings.push_back(fmt::format(
-        "{} of {} transitions diverged, so the chains may miss part of the posterior. Raise the "
-        "target acceptance rate above {}, or tighten vague priors.",
-        divergent, draws, fit.options.target_accept));
-  }
-  if (cut_short > 0) {
-    warnings.push_back(fmt::format(
-        "{} of {} transitions reached the maximum tree depth of {}, which slows mixing. Raise it, "
-        "or run more warm-up.",
-        cut_short, draws, fit.options.max_depth));
-  }
+  if (cut_short == 0) return;
+  warnings.push_back(fmt::format(
+      "{} of {} transitions reached the maximum tree depth of {}, which slows mixing. Raise it, "
+      "or run more warm-up.",
+      cut_short, fit.draws().values.count(), fit.options.max_depth));
 }
 
 }  // namespace
@@ -94,10 +110,23 @@ int trees_at_limit(const ChainRecord& chain, int max_depth) {
                                         [&](int depth) { return depth >= max_depth; }));
 }
 
-std::vector<std::string> chain_warnings(const Fit& fit, std::span<const Summary> summaries) {
+std::string_view failed_diagnostic(const Summary& row) {
+  if (row.stuck) return "stuck";
+  if (row.rhat > kLargestRhat) return "R-hat";
+  return row.least_ess() < kSmallestEss ? "ESS" : "";
+}
+
+std::vector<std::string> chain_failures(const Fit& fit, std::span<const Summary> summaries) {
   std::vector<std::string> warnings;
   warn_of_mixing(summaries, warnings);
-  warn_of_trajectories(fit, warnings);
+  warn_of_divergences(fit, warnings);
+  warn_of_energy(fit, warnings);
+  return warnings;
+}
+
+std::vector<std::string> chain_warnings(const Fit& fit, std::span<const Summary> summaries) {
+  std::vector<std::string> warnings = chain_failures(fit, summaries);
+  warn_of_depth(fit, warnings);
   return warnings;
 }
 

@@ -152,6 +152,13 @@ double ChainDiagnostics::quantile(double p) const {
   return below == above ? below : (1 - part) * below + part * above;
 }
 
+double ChainDiagnostics::cdf(double x) const {
+  if (sorted_.empty()) return kUndefined;
+  const auto above = std::partition_point(sorted_.begin(), sorted_.end(),
+                                          [x](IndexedValue draw) { return draw.value <= x; });
+  return static_cast<double>(above - sorted_.begin()) / static_cast<double>(sorted_.size());
+}
+
 double ChainDiagnostics::rhat() const {
   if (!defined_) return kUndefined;
   const double bulk = rhat_of({scores_, 2 * chains_});
@@ -217,17 +224,9 @@ double ChainDiagnostics::mcse_quantile(double p) const {
 
 double ChainDiagnostics::mcse_probability(double threshold) const {
   const double n = static_cast<double>(draws_.size());
-  const double p = mean_of(draws_, [threshold](double x) { return x <= threshold ? 1.0 : 0.0; });
+  const double p = cdf(threshold);
+  if (p == 0 || p == 1) return kUndefined;
   return std::sqrt(p * (1 - p) * n / (n - 1) / ess_below(threshold));
-}
-
-ChainSummary summarise_chains(std::span<const double> draws, int chains,
-                              std::span<const double> probabilities) {
-  const ChainDiagnostics d(draws, chains);
-  std::vector<double> quantiles;
-  for (const double p : probabilities) quantiles.push_back(d.quantile(p));
-  return {d.mean(),     d.sd(),  std::move(quantiles), d.mcse_mean(), d.ess_bulk(),
-          d.ess_tail(), d.rhat()};
 }
 
 std::vector<double> autocorrelations(std::span<const double> draws, int chains, int max_lag) {
@@ -251,6 +250,22 @@ double simple_ess(std::span<const double> draws, int chains) {
     ess += static_cast<double>(length) / time;
   }
   return ess;
+}
+
+std::vector<double> running_means(std::span<const double> chain) {
+  std::vector<double> means(chain.size());
+  double mean = 0;
+  for (size_t t = 0; t < chain.size(); ++t) {
+    means[t] = mean += (chain[t] - mean) / static_cast<double>(t + 1);
+  }
+  return means;
+}
+
+double energy_fraction(std::span<const double> energy) {
+  if (energy.size() < 2) return kUndefined;
+  double changes = 0;
+  for (size_t t = 1; t < energy.size(); ++t) changes += square(energy[t] - energy[t - 1]);
+  return changes / (static_cast<double>(energy.size() - 1) * variance_of(energy, mean_of(energy)));
 }
 
 }  // namespace tenon

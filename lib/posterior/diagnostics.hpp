@@ -20,6 +20,7 @@ class ChainDiagnostics {
   double mean() const { return mean_; }
   double sd() const { return sd_; }
   double quantile(double p) const;  // R's type 7
+  double cdf(double x) const;
 
   // The larger of the rank-normalised split R-hats of the draws and of their distances from the
   // median.
@@ -51,21 +52,18 @@ class ChainDiagnostics {
   std::vector<double> scores_;        // the normal scores of the ranks, in split chains
 };
 
-struct ChainSummary {
-  double mean, sd;
-  std::vector<double> quantiles;
-  double mcse_mean, ess_bulk, ess_tail, rhat;
-};
-
-// What a table of parameters shows of one variable.
-ChainSummary summarise_chains(std::span<const double> draws, int chains,
-                              std::span<const double> probabilities);
-
 // Each chain's autocorrelations at lags 0 to max_lag (or its length less one), averaged over
 // chains.
 std::vector<double> autocorrelations(std::span<const double> draws, int chains, int max_lag);
 
 // n / (1 + 2 * the sum of the positive autocorrelations up to lag 100), summed over chains.
 double simple_ess(std::span<const double> draws, int chains);
+
+// The mean of one chain's first draw, of its first two, and so on.
+std::vector<double> running_means(std::span<const double> chain);
+
+// Betancourt's energy fraction of missing information: one chain's squared changes of energy over
+// its squared deviations.
+double energy_fraction(std::span<const double> energy);
 
 }  // namespace tenon

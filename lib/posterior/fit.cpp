@@ -11,6 +11,7 @@ Fit start_fit(const std::shared_ptr<const Model>& model, const FitOptions& optio
   fit.structure = model->structure();
   fit.model = model;
   fit.parameters = model->parameter_map().parameters();
+  fit.notes = model->notes();
   return fit;
 }
 

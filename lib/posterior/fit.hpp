@@ -68,7 +68,6 @@ struct GivenSummary {
 // Where a posterior that was not fitted here came from.
 struct Elsewhere {
   std::vector<std::string> files;
-  std::vector<std::string> notes;       // on what was read and what was left out
   std::vector<GivenSummary> summaries;  // one per parameter, where there are no draws
 };
 
@@ -87,12 +86,18 @@ struct Fit {
   Elsewhere elsewhere;
   IntegrationRecord integration;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;  // on what was read, and what was left out
   double seconds = 0;
 
   bool is_from_elsewhere() const { return !elsewhere.files.empty(); }
   // If not, it is bare summaries, and draws() throws.
   bool has_draws() const { return elsewhere.summaries.empty(); }
 };
+
+// "inla", "mcmc" or "external".
+inline std::string kind_of(const Fit& fit) {
+  return fit.is_from_elsewhere() ? "external" : method_name(fit.options.method);
+}
 
 // With no results yet.
 Fit start_fit(const std::shared_ptr<const Model>& model, const FitOptions& options);

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "numeric/sort.hpp"
 #include "posterior/distribution.hpp"
 #include "posterior/marginal.hpp"
 #include "posterior/sample_statistics.hpp"
@@ -88,7 +89,8 @@ class Sampled final : public Distribution {
 }  // namespace
 
 std::unique_ptr<Distribution> sample_distribution(std::vector<double> draws, Support support) {
-  std::sort(draws.begin(), draws.end());
+  const std::vector<IndexedValue> sorted = sort_with_indices(draws);
+  std::transform(sorted.begin(), sorted.end(), draws.begin(), std::mem_fn(&IndexedValue::value));
   const auto lows = std::count(draws.begin(), draws.end(), draws.front());
   const auto highs = std::count(draws.begin() + lows, draws.end(), draws.back());
   const auto count = static_cast<ptrdiff_t>(draws.size());

@@ -13,17 +13,11 @@
 namespace tenon {
 namespace {
 
+constexpr size_t kFilesShown = 4;
+
 ResultTable draws_table(const Fit& fit, std::span<const Quantity> quantities) {
   const Draws& draws = fit.draws().values;
-  std::vector<double> chain_numbers;
-  std::vector<double> draw_numbers;
-  for (int chain = 1; chain <= draws.chains(); ++chain) {
-    chain_numbers.insert(chain_numbers.end(), draws.length(), chain);
-    for (int draw = 1; draw <= draws.length(); ++draw) draw_numbers.push_back(draw);
-  }
-  ResultTable table;
-  table.add_numbers("chain", Style::count, std::move(chain_numbers));
-  table.add_numbers("draw", Style::count, std::move(draw_numbers));
+  ResultTable table = numbered_draws(draws);
   std::unordered_set<std::string> names;  // a quantity may be asked for twice
   for (const Quantity& quantity : quantities) {
     if (!names.insert(quantity.name()).second) continue;
@@ -34,14 +28,25 @@ ResultTable draws_table(const Fit& fit, std::span<const Quantity> quantities) {
 
 }  // namespace
 
+ResultTable numbered_draws(const Draws& draws) {
+  std::vector<double> chain_numbers;
+  std::vector<double> draw_numbers;
+  for (int chain = 1; chain <= draws.chains(); ++chain) {
+    chain_numbers.insert(chain_numbers.end(), draws.length(), chain);
+    for (int draw = 1; draw <= draws.length(); ++draw) draw_numbers.push_back(draw);
+  }
+  ResultTable table;
+  table.add_numbers("chain", Style::count, std::move(chain_numbers));
+  table.add_numbers("draw", Style::count, std::move(draw_numbers));
+  return table;
+}
+
 ResultTable named_rows(std::span<const Summary> rows) {
   ResultTable table;
   table.add_text("name", cells<std::string>(rows, &Summary::name));
   table.scale = cells<double>(rows, &Summary::sd);
   return table;
 }
-
-std::string quantile_name(double probability) { return fmt::format("q{:.12g}", 100 * probability); }
 
 void add_statistics(ResultTable& table, std::span<const Summary> rows,
                     std::span<const double> probabilities, const std::string& group) {
@@ -65,6 +70,7 @@ void add_summaries(ResultTable& table, const Fit& fit, std::span<const Summary> 
   };
   if (!is_sampled(fit)) {
     add("mode", Style::estimate, &Summary::mode);
+    add("inla_error", Style::thousandths, &Summary::inla_error);
     return;
   }
   add("mcse_mean", Style::estimate, &Summary::mcse_mean);
@@ -78,7 +84,14 @@ void add_settings(ResultTable& table, const Fit& fit, const std::string& group) 
     table.add_numbers(std::move(name), style, {value}).group = group;
   };
   const FitOptions& options = fit.options;
-  table.add_text("method", {method_name(options.method)}).group = group;
+  table.add_text("method", {kind_of(fit)}).group = group;
+  if (fit.is_from_elsewhere()) {
+    const std::vector<std::string>& files = fit.elsewhere.files;
+    table.add_text("source", {list_of(files, files.size())}).group = group;
+    add("chains", Style::count, fit.has_draws() ? options.chains : 0);
+    add("draws", Style::count, fit.has_draws() ? options.draws : 0);
+    return;
+  }
   add("seconds", Style::thousandths, fit.seconds);
   if (is_sampled(fit)) {
     add("chains", Style::count, options.chains);
@@ -87,6 +100,8 @@ void add_settings(ResultTable& table, const Fit& fit, const std::string& group) 
     add("seed", Style::count, static_cast<double>(options.seed));
     add("target_accept", Style::estimate, options.target_accept);
     add("max_depth", Style::count, options.max_depth);
+    if (options.until.ess > 0) add("until_ess", Style::estimate, options.until.ess);
+    if (options.until.mcse > 0) add("until_mcse", Style::estimate, options.until.mcse);
     return;
   }
   add("inla_tolerance", Style::estimate, options.tolerance);
@@ -105,6 +120,12 @@ void add_fingerprint(ResultTable& table, const Structure& structure) {
 
 std::string describe(const Fit& fit) {
   const FitOptions& options = fit.options;
+  if (fit.is_from_elsewhere()) {
+    const std::string files = list_of(fit.elsewhere.files, kFilesShown);
+    if (!fit.has_draws()) return fmt::format("another program (summaries in {})", files);
+    return fmt::format("MCMC ({} of {} in {})", count_of(options.chains, "chain"),
+                       count_of(options.draws, "draw"), files);
+  }
   if (!is_sampled(fit)) return fmt::format("INLA ({:.3f} s)", fit.seconds);
   return fmt::format("MCMC ({} of {} after {} of warm-up, seed {}, {:.3f} s)",
                      count_of(options.chains, "chain"), count_of(options.draws, "draw"),
@@ -124,6 +145,15 @@ std::vector<std::string> all_warnings(const Fit& fit, std::span<const Summary> r
   return warnings;
 }
 
+void add_new_warnings(const std::string& label, const std::vector<std::string>& more,
+                      std::vector<std::string>& warnings) {
+  for (const std::string& text : more) {
+    if (std::count(warnings.begin(), warnings.end(), text) == 0) {
+      warnings.push_back(label + ": " + text);
+    }
+  }
+}
+
 Part priors_part(const Structure& structure) {
   ResultTable table;
   table.add_text("parameter", cells<std::string>(structure.priors, &PriorUsed::parameter));
@@ -134,9 +164,8 @@ Part priors_part(const Structure& structure) {
   return ready_part("priors", "Priors", std::move(table));
 }
 
-Part notes_part(const Model* model) {
-  return list_part("notes", "Notes", "note",
-                   model != nullptr ? model->notes() : std::vector<std::string>());
+Part notes_part(std::vector<std::string> notes) {
+  return list_part("notes", "Notes", "note", std::move(notes));
 }
 
 Part warnings_part(std::vector<std::string> warnings) {

@@ -1,55 +1,56 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "compare/findings.hpp"
 #include "posterior/catalogue.hpp"
 #include "report/common_parts.hpp"
+#include "report/difference_tables.hpp"
 #include "report/reports.hpp"
 
 namespace tenon {
 namespace {
 
-using Sides = std::array<std::vector<Summary>, 2>;
+using Rows = std::vector<ComparedRow>;
+using Sentences = std::vector<std::string>;
 
-Sides summarise_both(const Comparison& comparison, std::span<const Quantity> quantities,
-                     std::span<const double> probabilities) {
-  return {summarise(*comparison.fit(0), quantities, probabilities),
-          summarise(*comparison.fit(1), quantities, probabilities)};
-}
+void append(const Sentences& more, Sentences& to) { to.insert(to.end(), more.begin(), more.end()); }
 
-ResultTable side_by_side(const Comparison& comparison, const Sides& rows,
-                         std::span<const double> probabilities) {
-  ResultTable table = named_rows(rows[1]);
-  for (const int side : {0, 1}) {
-    add_summaries(table, *comparison.fit(side), rows[side], probabilities, comparison.label(side));
+std::string draws_used(const Fit& fit) {
+  if (!fit.has_draws()) return "none";
+  const Draws& draws = fit.draws().values;
+  if (is_sampled(fit)) {
+    return fmt::format("1 to {} after warm-up, of each of {} chains, unthinned", draws.length(),
+                       draws.chains());
   }
-  std::vector<Difference> gaps(rows[0].size());
-  std::transform(rows[0].begin(), rows[0].end(), rows[1].begin(), gaps.begin(), difference);
-  table.add_numbers("difference", Style::estimate, cells<double>(gaps, &Difference::value));
-  table
-      .add_numbers("difference_in_mcse", Style::hundredths,
-                   cells<double>(gaps, &Difference::in_mcse))
-      .heading = "in_mcse";
-  table
-      .add_numbers("scaled_difference", Style::thousandths,
-                   cells<double>(gaps, &Difference::scaled))
-      .heading = "scaled";
-  return table;
+  return fmt::format("{} from the joint approximation, where there is no marginal", draws.count());
 }
 
-Part settings_part(const Comparison& comparison) {
+Part settings_part(const Comparison& comparison, const Verdict& verdict) {
+  const std::array<const Fit*, 2> fits = {comparison.fit(0).get(), comparison.fit(1).get()};
   ResultTable fields;
-  fields.add_numbers("seconds", Style::thousandths,
-                     {comparison.fit(0)->seconds + comparison.fit(1)->seconds});
-  add_fingerprint(fields, *comparison.fit(0)->structure);
-  for (const int side : {0, 1}) add_settings(fields, *comparison.fit(side), comparison.label(side));
+  fields.add_numbers("seconds", Style::thousandths, {fits[0]->seconds + fits[1]->seconds});
+  if (const auto& known = fits[comparison.lead()]->structure) add_fingerprint(fields, *known);
+  fields.add_text("target", {fits[0]->structure && fits[1]->structure ? "verified" : "unverified"});
+  fields.add_text("verdict", {verdict.outcome});
+  for (const int side : {0, 1}) {
+    const std::string label = comparison.label(side);
+    add_settings(fields, *fits[side], label);
+    const bool joint = fits[1 - side]->has_draws() || is_sampled(*fits[side]);
+    fields.add_text("draws_used", {joint ? draws_used(*fits[side]) : "none"}).group = label;
+    if (const Comparison* rerun = comparison.rerun()) {
+      add_settings(fields, *rerun->fit(side), "rerun_" + label);
+    }
+  }
   return run_part(std::move(fields));
 }
 
 // A warning that only one of the fits has is labelled with it.
-std::vector<std::string> merged_warnings(const Comparison& comparison, const Sides& rows) {
-  const std::array lists = {all_warnings(*comparison.fit(0), rows[0]),
-                            all_warnings(*comparison.fit(1), rows[1])};
+std::vector<std::string> merged_warnings(const Comparison& comparison, const Rows& rows) {
+  const std::array lists = {all_warnings(*comparison.fit(0), side_of(rows, 0)),
+                            all_warnings(*comparison.fit(1), side_of(rows, 1))};
   std::vector<std::string> merged;
   for (const int side : {0, 1}) {
     const std::vector<std::string>& other = lists[1 - side];
@@ -64,34 +65,86 @@ std::vector<std::string> merged_warnings(const Comparison& comparison, const Sid
   return merged;
 }
 
+// Of the variances or the random effects.
+template <typename Select>
+std::function<ResultTable()> table_of(const Comparison& comparison,
+                                      const std::vector<double>& probabilities, Select select) {
+  return [=] {
+    const Catalogue catalogue(*comparison.fit(comparison.lead()));
+    const Pairing pairing = pair_with(comparison, std::invoke(select, catalogue));
+    return side_by_side(comparison, compare_rows(comparison, pairing, probabilities),
+                        probabilities);
+  };
+}
+
+// Adds its sentences to the findings.
+Part stability_part(const Comparison& rerun, const Pairing& pairing, const Rows& rows,
+                    std::span<const double> probabilities, Sentences& found) {
+  const Rows again = compare_rows(rerun, pairing, probabilities);
+  const std::vector<Persistence> fates = persistence(rows, again);
+  append(stability_findings(rerun, again, fates), found);
+  return ready_part(
+      "stability", fmt::format("Differences beyond {} MCSEs, at first or in the rerun", kStandsOut),
+      stability_table(fates));
+}
+
+void add_difference_parts(const Comparison& comparison, const Rows& rows,
+                          const Dependence& dependence, std::vector<Part>& parts) {
+  parts.push_back(ready_part("largest", "The largest scaled differences, of any statistic",
+                             largest_differences(comparison, rows)));
+  parts.push_back(ready_part("tails", "Tail probabilities between 0.001 and 0.999",
+                             tail_differences(comparison, rows)));
+  parts.push_back(ready_part("dependence", "The posterior correlations that differ most",
+                             dependence_table(comparison, dependence)));
+  parts.push_back(ready_part("statistics", "Every statistic", all_differences(comparison, rows),
+                             Part::Shown::in_json));
+  parts.push_back(optional_part("correlations", "Posterior correlation matrices",
+                                [=] { return correlation_table(comparison, dependence); }));
+}
+
+Sentences merged_notes(const Comparison& comparison, const Pairing& pairing) {
+  Sentences notes = comparison.fit(0)->notes;
+  if (comparison.fit(1)->notes != notes) append(comparison.fit(1)->notes, notes);
+  append(pairing.notes, notes);
+  return notes;
+}
+
 }  // namespace
 
 Report comparison_report(const Comparison& comparison, const ReportOptions& options) {
   const std::vector<double>& probabilities = options.probabilities;
-  const std::shared_ptr<const Fit>& reference = comparison.fit(1);
-  std::vector<Quantity> reported = Catalogue(*reference).reported(options.quantities);
-  const Sides rows = summarise_both(comparison, reported, probabilities);
-  const auto table_of = [comparison, probabilities](auto select) {
-    return [comparison, probabilities, select] {
-      const Catalogue catalogue(*comparison.fit(1));
-      const Sides sides = summarise_both(comparison, std::invoke(select, catalogue), probabilities);
-      return side_by_side(comparison, sides, probabilities);
-    };
-  };
+  const Pairing pairing = pair_quantities(comparison, options.quantities);
+  const Rows rows = compare_rows(comparison, pairing, probabilities);
+  const Dependence dependence(comparison, pairing);
+  const Verdict verdict =
+      judge(comparison.options().tolerances, rows, !failed_chains(comparison, rows).empty());
+  Sentences found = findings(comparison, rows, dependence);
+  std::optional<Part> stability;
+  if (const Comparison* rerun = comparison.rerun()) {
+    stability = stability_part(*rerun, pairing, rows, probabilities, found);
+  }
 
   std::vector<Part> parts = {
-      settings_part(comparison),
-      list_part("findings", "Findings", "finding", findings(comparison, rows[0], rows[1])),
-      ready_part("parameters", "Parameters", side_by_side(comparison, rows, probabilities)),
-      optional_part("variances", "Variances and covariances", table_of(&Catalogue::twins)),
-      optional_part("effects", "Random effects", table_of(&Catalogue::effects)),
-      priors_part(*reference->structure),
-      notes_part(reference->model.get()),
-      warnings_part(merged_warnings(comparison, rows)),
-      draws_part(reference, std::move(reported)),
+      settings_part(comparison, verdict),
+      list_part("findings", "Findings", "finding", std::move(found)),
+      list_part("judgement", "Against your tolerance", "judgement", verdict.sentences),
+      ready_part("parameters", "Parameters, with the differences of their means and CDFs",
+                 side_by_side(comparison, rows, probabilities)),
+      optional_part("variances", "Variances and covariances",
+                    table_of(comparison, probabilities, &Catalogue::twins)),
+      optional_part("effects", "Random effects",
+                    table_of(comparison, probabilities, &Catalogue::effects)),
   };
-  return {describe(*comparison.fit(0)) + " against " + describe(*reference), std::move(parts),
-          options};
+  add_difference_parts(comparison, rows, dependence, parts);
+  if (stability) parts.push_back(std::move(*stability));
+  if (const auto& known = comparison.fit(comparison.lead())->structure) {
+    parts.push_back(priors_part(*known));
+  }
+  parts.push_back(notes_part(merged_notes(comparison, pairing)));
+  parts.push_back(warnings_part(merged_warnings(comparison, rows)));
+  parts.push_back(draws_part(comparison.fit(1), pairing.side(1)));
+  return {describe(*comparison.fit(0)) + " against " + describe(*comparison.fit(1)),
+          std::move(parts), options};
 }
 
 }  // namespace tenon

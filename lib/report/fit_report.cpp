@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "posterior/catalogue.hpp"
-#include "posterior/chain_warnings.hpp"
 #include "posterior/fitted.hpp"
+#include "report/chain_parts.hpp"
 #include "report/common_parts.hpp"
 #include "report/reports.hpp"
 
@@ -28,27 +27,6 @@ ResultTable fitted_table(const Fit& fit, std::span<const double> probabilities) 
   add_statistics(table, rows, probabilities);
   table.scale = cells<double>(rows, &Summary::sd);
   return table;
-}
-
-template <typename Number>
-double average(const std::vector<Number>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-Part sampler_part(const Fit& fit) {
-  ResultTable table;
-  const auto add = [&](const char* name, Style style, auto field) {
-    table.add_numbers(name, style, cells<double>(fit.chains, field));
-  };
-  using Chain = const ChainRecord&;
-  add("chain", Style::count, [&](Chain chain) { return 1 + (&chain - fit.chains.data()); });
-  add("step_size", Style::thousandths, &ChainRecord::step_size);
-  add("accept", Style::thousandths, [](Chain chain) { return average(chain.accept); });
-  add("gradients", Style::hundredths, [](Chain chain) { return average(chain.gradients); });
-  add("divergences", Style::count, divergences);
-  add("at_max_depth", Style::count,
-      [&](Chain chain) { return trees_at_limit(chain, fit.options.max_depth); });
-  return ready_part("sampler", "What the sampler did", std::move(table), Part::Shown::in_json);
 }
 
 Part settings_part(const Fit& fit) {
@@ -83,12 +61,27 @@ Report fit_report(const std::shared_ptr<const Fit>& fit, const ReportOptions& op
         optional_part("fitted", "Linear predictors and fitted means",
                       [fit, probabilities] { return fitted_table(*fit, probabilities); }));
   }
-  if (!fit->chains.empty()) parts.push_back(sampler_part(*fit));
+  add_chain_parts(fit, reported, probabilities, parts);
   if (fit->structure) parts.push_back(priors_part(*fit->structure));
-  parts.push_back(notes_part(fit->model.get()));
+  parts.push_back(notes_part(fit->notes));
   parts.push_back(warnings_part(all_warnings(*fit, rows)));
   parts.push_back(draws_part(fit, std::move(reported)));
   return {"Posterior by " + describe(*fit), std::move(parts), options};
+}
+
+Report diagnosis_report(const std::shared_ptr<const Fit>& fit, const ReportOptions& options) {
+  if (!is_sampled(*fit) || !fit->has_draws()) {
+    throw Error(Status::invalid_argument,
+                fit->has_draws() ? "an INLA fit has no chains to diagnose; fit by MCMC"
+                                 : "summaries have no chains to diagnose; give the draws");
+  }
+  ReportOptions fuller = options;
+  const auto show = [&](const char* part) {
+    if (!std::count(options.hide.begin(), options.hide.end(), part)) fuller.show.emplace_back(part);
+  };
+  show("diagnostics");
+  if (!fit->chains.empty()) show("sampler");
+  return fit_report(fit, fuller);
 }
 
 bool needs_effects(const Model& model, const ReportOptions& options) {

@@ -94,7 +94,7 @@ Report model_report(const Model& model, const ReportOptions& options) {
       groups_part(model),
       parameters_part(model, options),
       priors_part(structure),
-      notes_part(&model),
+      notes_part(model.notes()),
       warnings_part(model.warnings()),
   };
   return {fmt::format("A model of {} with {}", count_of(std::ssize(structure.outcomes), "outcome"),

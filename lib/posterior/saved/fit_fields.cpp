@@ -100,9 +100,9 @@ static void transfer(Archive& archive, IntegrationRecord& record) {
 // The structure has the parameters; it and the draws are fields of their own.
 static void transfer(Archive& archive, Fit& fit) {
   auto& [options, structure, model, parameters, marginals, draws, chains, elsewhere, integration,
-         warnings, seconds] = fit;
+         warnings, notes, seconds] = fit;
   archive("options", options)("marginals", marginals)("chains", chains);
-  archive("integration", integration)("warnings", warnings)("seconds", seconds);
+  archive("integration", integration)("warnings", warnings)("notes", notes)("seconds", seconds);
 }
 
 static void transfer(Archive& archive, Draws& draws) {

@@ -76,13 +76,12 @@ TEST(agrees_with_the_posterior_package) {
   CHECK(cases == 16);
 }
 
-TEST(a_summary_holds_the_separate_results) {
-  const std::vector<double> draws = normal_draws(400), probabilities = {0.1, 0.5};
-  const ChainSummary s = summarise_chains(draws, 4, probabilities);
-  const ChainDiagnostics d(draws, 4);
-  CHECK(s.mean == d.mean() && s.sd == d.sd() && s.mcse_mean == d.mcse_mean());
-  CHECK(s.ess_bulk == d.ess_bulk() && s.ess_tail == d.ess_tail() && s.rhat == d.rhat());
-  CHECK(s.quantiles == std::vector{d.quantile(0.1), d.quantile(0.5)});
+TEST(running_means_energy_and_cdf_match_hand_calculations) {
+  const std::vector<double> series = {1, 3, 2, 6};
+  CHECK(running_means(series) == std::vector<double>{1, 2, 2, 3});
+  CHECK_NEAR(energy_fraction(series), (4 + 1 + 16) / 14.0, 1e-14);
+  const ChainDiagnostics d(series, 1);
+  CHECK(d.cdf(0.5) == 0 && d.cdf(2) == 0.5 && d.cdf(5.9) == 0.75 && d.cdf(6) == 1);
 }
 
 TEST(units_do_not_matter) {
@@ -114,13 +113,14 @@ TEST(what_is_undefined_is_nan) {
     CHECK(std::isnan(d.quantile(0.5)) == std::isnan(bad));
   }
   for (int length = 0; length < 4; ++length) {
-    const ChainSummary s = summarise_chains(normal_draws(2 * length), 2, {{0.5}});
-    CHECK(std::isnan(s.rhat) && std::isnan(s.ess_bulk) && std::isnan(s.mcse_mean));
-    CHECK(std::isnan(s.quantiles[0]) == (length == 0));
+    const std::vector<double> draws = normal_draws(2 * length);
+    const ChainDiagnostics d(draws, 2);
+    CHECK(std::isnan(d.rhat()) && std::isnan(d.ess_bulk()) && std::isnan(d.mcse_mean()));
+    CHECK(std::isnan(d.quantile(0.5)) == (length == 0));
   }
 }
 
 TEST(unequal_chains_are_refused) {
-  CHECK_ERROR(summarise_chains(normal_draws(10), 3, {}), "equal length");
+  CHECK_ERROR(ChainDiagnostics(normal_draws(10), 3), "equal length");
   CHECK_ERROR(simple_ess(normal_draws(10), 0), "equal length");
 }
