@@ -8,6 +8,7 @@
 
 #include "model/design/grouping.hpp"
 #include "model/regression.hpp"
+#include "model/weak_effects.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -155,17 +156,37 @@ int Builder::declare_intercept(Name name, Predictor& predictor) {
              parameters_.real({std::move(name), prior, predictor.location, predictor.scale});
 }
 
+std::vector<int32_t> Builder::level_codes(int outcome, int grouping, const Frame& frame) const {
+  const Grouping& factor = structure_.groupings[grouping];
+  return factor.of_subjects ? data_.owners[outcome]
+                            : group_codes(frame, factor.columns, factor.levels);
+}
+
 std::vector<int32_t> Builder::levels_of(int outcome, int grouping,
                                         const PredictorSample& sample) const {
   const Rows& rows = sample.rows;
-  const Grouping& factor = structure_.groupings[grouping];
-  const std::vector<int32_t> codes = factor.of_subjects
-                                         ? data_.owners[outcome]
-                                         : group_codes(rows.frame(), factor.columns, factor.levels);
+  const std::vector<int32_t> codes = level_codes(outcome, grouping, rows.frame());
   std::vector<int32_t> levels(rows.size());
   for (size_t i = 0; i < levels.size(); ++i)
     levels[i] = std::isfinite(sample.working[i]) ? codes[rows.frame_row(i)] : -1;
   return levels;
+}
+
+void Builder::review_part(int outcome, int predictor, const RandomPart& part,
+                          const Coding::Matrix& columns, const Rows& rows) {
+  if (!part.coding.columns()[0].is_intercept()) return;
+  const Grouping& grouping = structure_.groupings[part.grouping];
+  for (int k = 1; k < part.coding.size(); ++k) {
+    const Moments m = moments_of(columns[k]);
+    if (auto warning = distant_slope_warning(grouping, part.first_effect + k, m.mean, m.sd))
+      warn(std::move(*warning));
+  }
+  const size_t levels = grouping.of_subjects ? data_.labels.size() : grouping.levels.size();
+  if (predictor > 0 || rows.size() > levels) return;
+  std::vector<int32_t> codes = level_codes(outcome, part.grouping, rows.frame());
+  std::sort(codes.begin(), codes.end());
+  if (std::adjacent_find(codes.begin(), codes.end()) != codes.end()) return;
+  if (auto warning = single_rows_warning(structure_, outcome, grouping)) warn(std::move(*warning));
 }
 
 // Each effect in turn is fitted level by level to what the earlier ones left.
@@ -185,6 +206,7 @@ double Builder::scale_effects(int outcome, int predictor, const PredictorSample&
     const Coding::Matrix columns = part.coding.values(sample.rows);
     const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
     set_units(part.coding, columns, sample.scale, formula, scales);
+    review_part(outcome, predictor, part, columns, sample.rows);
     if (known == 0) continue;
     const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample);
     for (size_t k = 0; k < columns.size(); ++k) {

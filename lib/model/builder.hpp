@@ -65,6 +65,10 @@ class Builder {
 
  private:
   int declare_intercept(Name name, Predictor& predictor);
+  std::vector<int32_t> level_codes(int outcome, int grouping, const Frame& frame) const;
+  // Warns if the data say little of the part's effects.
+  void review_part(int outcome, int predictor, const RandomPart& part,
+                   const Coding::Matrix& columns, const Rows& rows);
   // Per row of the sample; -1 where its working response says nothing.
   std::vector<int32_t> levels_of(int outcome, int grouping, const PredictorSample& sample) const;
   // Returns the residual sd. `known` of the rows have a working response.

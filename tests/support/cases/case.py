@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -66,3 +66,12 @@ def binomial(rng: Random, trials: int, p: float) -> int:
 def correlated(rng: Random, first_sd: float, second_sd: float, cor: float) -> tuple[float, float]:
     first, second = rng.gauss(0, 1), rng.gauss(0, 1)
     return first_sd * first, second_sd * (cor * first + math.sqrt(1 - cor**2) * second)
+
+
+def changed(case: Case, **columns) -> Case:
+    """A copy with no stated truth, in which each column named is a function of the row."""
+    tables = {
+        name: [row | {column: new(row) for column, new in columns.items() if column in row} for row in rows]
+        for name, rows in case.tables.items()
+    }
+    return replace(case, tables=tables, truth={})

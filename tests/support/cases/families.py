@@ -167,8 +167,6 @@ LIMITS = {
     "beta": (0.3, 0.9),
     "poisson": (1, 5),
     "negbinomial": (None, 4),
-    "binomial-logit": (2, 7),
-    "betabinomial-logit": (2, None),
 }
 
 RECIPES = {name: partial(mixed, family) for name, family in FAMILIES.items()}

@@ -177,20 +177,27 @@ TEST(spline_trajectories) {
       return value;
     };
   };
-  const auto value_and_slope = [&](const EventCase& c, int i) -> Curve {
-    return [y = curve(c, i)](double t) {
+  const auto value_and_slope = [](double value, double slope, Curve y) -> Curve {
+    return [=](double t) {
       const double h = t < 1 ? 1e-6 : -1e-6;
-      return 1.2 * y(t) + 0.4 * (4 * y(t + h) - 3 * y(t) - y(t + 2 * h)) / (2 * h);
+      return value * y(t) + slope * (4 * y(t + h) - 3 * y(t) - y(t + 2 * h)) / (2 * h);
     };
   };
   // The marker falls by 0.5, rises by 2 and falls again.
-  check(markers, "value(y) + slope(y)", value_and_slope, kVisits, R"toml(
+  const auto mild = [&](const EventCase& c, int i) {
+    return value_and_slope(1.2, 0.4, curve(c, i));
+  };
+  check(markers, "value(y) + slope(y)", mild, kVisits, R"toml(
     "alpha[e,value(y)]" = "fixed(1.2)"
     "alpha[e,slope(y)]" = "fixed(0.4)"
     "beta[y,bs(time)1]" = "fixed(-1)"
     "beta[y,bs(time)2]" = "fixed(1)"
     "beta[y,bs(time)3]" = "fixed(2)"
     "beta[y,bs(time)4]" = "fixed(1)")toml");
+  // At the least-squares coefficients of these few visits, the log hazard swings by about 11.
+  check(markers, "value(y) + slope(y)", [&](const EventCase& c, int i) {
+    return value_and_slope(c["alpha[e,value(y)]"], c["alpha[e,slope(y)]"], curve(c, i));
+  });
   check(markers, "area(y)", [&](const EventCase& c, int i) {
     return times(c["alpha[e,area(y)]"], [y = curve(c, i)](double t) {
       const auto simpson = [&](double a, double b) {
