@@ -19,7 +19,7 @@ using Point = std::vector<double>;
 
 constexpr size_t kProbes = 8;
 constexpr size_t kLeastDraws = 1000;
-constexpr double kAffordableNanoseconds = 4e8;
+constexpr double kAffordableNanoseconds = 2e8;
 constexpr size_t kMaxValues = 250'000'000;
 
 // One component's integral over each unit's effects.
