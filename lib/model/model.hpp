@@ -12,18 +12,11 @@
 #include "family/sheet.hpp"
 #include "model/bound_data.hpp"
 #include "model/parameter_map.hpp"
+#include "model/random_effects.hpp"
 #include "model/structure.hpp"
 #include "table/table.hpp"
 
 namespace tenon {
-
-// One random effect of one level.
-struct RandomEffect {
-  std::string name;  // "b[id,LEVEL,y.time]"
-  bool shared;
-  // In u if it is shared; otherwise subject * (effects per subject) + effect.
-  int64_t index;
-};
 
 class Model {
  public:
@@ -45,12 +38,14 @@ class Model {
   // Sentences on what was read, left out, merged or taken to mean success.
   const std::vector<std::string>& notes() const { return data_.dataset.notes; }
 
-  // By grouping factor, then level, then effect. Baskets' effects are parameters instead.
-  int64_t random_effect_count() const;
-  RandomEffect random_effect(int64_t number) const;
-  std::optional<RandomEffect> find_random_effect(std::string_view name) const;
+  int64_t random_effect_count() const { return random_effects().count(); }
+  RandomEffect random_effect(int64_t number) const { return random_effects().at(number); }
+  std::optional<RandomEffect> find_random_effect(std::string_view name) const {
+    return random_effects().find(name);
+  }
 
  private:
+  RandomEffects random_effects() const { return {*structure_, &data_}; }
   void bind(Structure structure);
 
   std::shared_ptr<const Structure> structure_;

@@ -19,11 +19,10 @@ Quantity twin_of(const Parameter& parameter, int index) {
           {self, stored_parameter(parameter.first_sd), stored_parameter(parameter.second_sd)}};
 }
 
-Quantity effect_of(const Model& model, RandomEffect effect) {
+Quantity effect_of(int free_count, RandomEffect effect) {
   const auto index = static_cast<int>(effect.index);
-  const Stored stored =
-      effect.shared ? Stored{Stored::Kind::point, model.parameter_map().free_count() + index}
-                    : Stored{Stored::Kind::subject_effect, index};
+  const Stored stored = effect.shared ? Stored{Stored::Kind::point, free_count + index}
+                                      : Stored{Stored::Kind::subject_effect, index};
   return {std::move(effect.name), {stored}};
 }
 
@@ -46,13 +45,14 @@ Catalogue::Catalogue(const Model& model)
     : Catalogue(model.parameter_map().parameters(), model.structure().get(), &model) {}
 
 Catalogue::Catalogue(const std::vector<Parameter>& parameters, const Structure* structure,
-                     const Model* model)
-    : model_(model) {
+                     const Model* model) {
   for (int k = 0; k < std::ssize(parameters); ++k) {
     parameters_.emplace_back(parameters[k].name, std::vector{stored_parameter(k)});
     if (!parameters[k].twin.empty()) twins_.push_back(twin_of(parameters[k], k));
   }
   if (structure == nullptr) return;
+  effects_.emplace(*structure, model != nullptr ? &model->data() : nullptr);
+  free_count_ = structure->layout.free_count;
   // These are resolved apart: chains of quantities that use one another could grow exponentially.
   std::vector<Quantity> named;
   for (const QuantitySpec& spec : structure->spec.quantities) {
@@ -70,9 +70,9 @@ std::vector<Quantity> Catalogue::reported(std::span<const std::string> expressio
 
 std::vector<Quantity> Catalogue::effects() const {
   std::vector<Quantity> quantities;
-  const int64_t count = model_ != nullptr ? model_->random_effect_count() : 0;
+  const int64_t count = effects_ ? effects_->count() : 0;
   for (int64_t k = 0; k < count; ++k) {
-    quantities.push_back(effect_of(*model_, model_->random_effect(k)));
+    quantities.push_back(effect_of(free_count_, effects_->at(k)));
   }
   return quantities;
 }
@@ -111,12 +111,12 @@ Quantity Catalogue::operand(const Expr& variable) const {
     if (ParameterName::split(entry->name()) == wanted) return *entry;
     names.push_back(entry->name());
   }
-  if (model_ != nullptr) {
-    if (auto effect = model_->find_random_effect(variable.name)) {
-      return effect_of(*model_, std::move(*effect));
+  if (effects_) {
+    if (auto effect = effects_->find(variable.name)) {
+      return effect_of(free_count_, std::move(*effect));
     }
-    if (wanted.components.front() == "b" && model_->random_effect_count() > 0) {
-      names = {model_->random_effect(0).name};
+    if (wanted.components.front() == "b" && effects_->count() > 0) {
+      names = {effects_->at(0).name};
     }
   }
   throw variable.error("the model has no parameter " + in_quotes(variable.name) + "." +

@@ -1,11 +1,13 @@
 // Finds quantities by name.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/random_effects.hpp"
 #include "posterior/quantity.hpp"
 
 namespace tenon {
@@ -20,7 +22,7 @@ class Catalogue {
   std::vector<Quantity> reported(std::span<const std::string> expressions) const;
   // Variances and covariances.
   const std::vector<Quantity>& twins() const { return twins_; }
-  // Every random effect of every level; none without the model's data.
+  // Every random effect of every level; without the model's data, only the clusters'.
   std::vector<Quantity> effects() const;
   // A name or an expression. The result is called by its text.
   Quantity parse(const std::string& text) const;
@@ -33,7 +35,8 @@ class Catalogue {
   Quantity operand(const Expr& variable) const;
   std::vector<const Quantity*> entries() const;
 
-  const Model* model_;
+  std::optional<RandomEffects> effects_;
+  int free_count_ = 0;
   std::vector<Quantity> parameters_;
   std::vector<Quantity> twins_;
   std::vector<Quantity> named_;

@@ -113,6 +113,7 @@ void anonymise(Contents& contents, const Model* model) {
   if (model == nullptr) return;
   const std::unordered_set<std::string> labels = quoted_labels(*model);
   withhold(labels, fit.warnings);
+  withhold(labels, fit.notes);
 }
 
 }  // namespace tenon::saved

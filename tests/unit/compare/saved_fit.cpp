@@ -137,6 +137,16 @@ TEST(labels_rows_and_paths_stay_out_unless_the_data_are_kept) {
   CHECK(std::ranges::equal(kept.draws().effects.of(3), fit.draws().effects.of(3)));
 }
 
+TEST(the_effects_of_clusters_need_no_data) {
+  for (const std::string terms : {"(1 | centre)", "(1 | id/rater) + (1 | centre)"}) {
+    const Fit fit = sample(kKeys + outcome("y", "y ~ " + terms) +
+                           "[quantities]\nq = 'b[centre,1,y.Intercept]'");
+    const Fit loaded = load_fit(save_fit(fit, {}), "fit");
+    CHECK(same_bits(summary_numbers(loaded), summary_numbers(fit)));
+    CHECK(Catalogue(loaded).effects().size() == 3);
+  }
+}
+
 TEST(a_model_that_names_subjects_needs_its_data) {
   for (const std::string& rest :
        {outcome("y", "y ~ id"),
