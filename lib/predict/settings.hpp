@@ -35,6 +35,7 @@ struct PredictionSettings {
   std::optional<double> horizon{};  // the last time that was fitted
   std::vector<double> times{};      // in place of a grid up to the horizon
   PredictionScale scale = PredictionScale::response;
+  bool events = true;  // if not, trajectories alone
   std::vector<double> probabilities{0.025, 0.5, 0.975};
 
   // For subjects.
@@ -47,6 +48,7 @@ struct PredictionSettings {
   std::vector<std::string> levels{};  // of `by`, the reference first; by default those fitted
   bool typical = false;               // random effects at zero, in place of averaged over
   bool measures = true;               // whether to find medians, restricted means and ranks
+  int most_subjects = 0;              // to average over, evenly picked; 0 is all
   std::vector<double> thresholds{};
   std::string measure{};  // that they apply to: "median" if there are events, and else "mean"
 

@@ -1,0 +1,140 @@
+#include "predict/average.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "numeric/normal.hpp"
+#include "numeric/parallel.hpp"
+#include "numeric/sobol.hpp"
+#include "predict/drawn_gaussian.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr int kEffectNodes = 256;
+constexpr int kChunks = 4;  // of the nodes; fixed, so that threads change no sum
+
+// Equal for subjects whose forecasts are.
+std::vector<double> covariate_key(const BoundCohort& cohort, int subject) {
+  const Spec& spec = cohort.structure().spec;
+  std::vector<double> key;
+  for (int o = 0; o < std::ssize(spec.outcomes); ++o) {
+    const CovariateHistory& history = cohort.history(o);
+    const RowRange rows = cohort.history_rows(o, subject);
+    key.push_back(cohort.coverage(o).complete[subject] ? rows.size() : -1);
+    for (int32_t row = rows.first; row < rows.end; ++row) {
+      key.push_back(history.from[row]);
+      for (const Column& column : history.frame.columns) {
+        if (column.name == spec.subject) continue;
+        key.push_back(column.codes.empty() ? column.numbers[row] : column.codes[row]);
+      }
+    }
+  }
+  return key;
+}
+
+bool has_unknown_effects(const BoundCohort& cohort) {
+  const std::vector<Grouping>& groupings = cohort.structure().groupings;
+  for (int g = 0; g < std::ssize(groupings); ++g) {
+    if (groupings[g].of_subjects) return true;
+    for (int level = 0; level < std::ssize(groupings[g].levels); ++level) {
+      if (cohort.fitted_level(g, level) < 0) return true;
+    }
+  }
+  return false;
+}
+
+// Each lane of a pack has a block of the sequence to itself, so the rule's error differs from draw
+// to draw and does not add up.
+void place_node(const Sobol& sobol, int node, int nodes, DrawnVector& z) {
+  std::vector<double> point(z.size());
+  for (int lane = 0; lane < kLanes; ++lane) {
+    sobol.point(lane * std::bit_ceil(static_cast<uint32_t>(nodes)) + node, point);
+    normal_quantiles(point);
+    for (size_t k = 0; k < z.size(); ++k) z[k][lane] = point[k];
+  }
+  for (PerDraw& one : z)
+    std::fill(one.packs() + 1, one.packs() + one.size() / kLanes, one.packs()[0]);
+}
+
+}  // namespace
+
+PopulationAverage::PopulationAverage(const BoundCohort& cohort, std::span<const Curve> curves,
+                                     const PredictionSettings& settings)
+    : cohort_(cohort),
+      curves_(curves),
+      settings_(settings),
+      subjects_(settings.most_subjects > 0 ? std::min(settings.most_subjects, cohort.size())
+                                           : cohort.size()) {
+  std::map<std::vector<double>, Pattern> distinct;
+  for (int64_t k = 0; k < subjects_; ++k) {
+    const int subject = static_cast<int>(k * cohort.size() / subjects_);
+    ++distinct.try_emplace(covariate_key(cohort, subject), Pattern{subject}).first->second.count;
+  }
+  const double nodes = has_unknown_effects(cohort) && !settings.typical ? kEffectNodes : 0;
+  int next = 0;
+  for (const auto& entry : distinct) {
+    Pattern& pattern = patterns_.emplace_back(entry.second);
+    pattern.first = next;
+    pattern.end = next +=
+        std::max(1, static_cast<int>(std::lround(nodes * pattern.count / subjects_)));
+  }
+}
+
+void PopulationAverage::add_nodes(const Pattern& pattern, int first, int end,
+                                  const ParameterSample& sample, CurveTimes times,
+                                  Sums& sums) const {
+  const double weight = 1.0 * pattern.count / (pattern.end - pattern.first);
+  for (int c = 0; c < std::ssize(curves_); ++c) {
+    if (!can_forecast(cohort_, pattern.subject, curves_, c)) times[c].clear();
+    if (times[c].empty()) continue;
+    sums.weights[c] += weight * (end - first);
+    if (!std::isnan(times[c][0])) continue;
+    times[c].assign(cohort_.history_rows(curves_[c].outcomes[0], pattern.subject).size(),
+                    kUndefined);
+  }
+  SubjectInputs inputs(cohort_, sample);
+  Forecast forecast(cohort_, pattern.subject, curves_, times, 0, settings_, inputs);
+  const DrawnFactor factor(prior_precision(inputs));
+  const Sobol sobol(inputs.unknown_count(), settings_.seed);
+  DrawnVector effects(inputs.unknown_count(), PerDraw(sample.count()));
+  for (int node = first; node < end; ++node) {
+    if (!settings_.typical) place_node(sobol, node, nodes(), effects);
+    factor.solve_upper(effects);
+    forecast.run(inputs.table(effects), [&](int c, int place, const PerDraw& values) {
+      const bool by_rows = std::isnan(times[c][0]);
+      add_scaled(by_rows ? weight / static_cast<double>(times[c].size()) : weight, values.packs(),
+                 sums.values[c][by_rows ? 0 : place]);
+    });
+  }
+}
+
+DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times) const {
+  const int chunks = std::min(kChunks, nodes());
+  std::vector<Sums> sums(chunks);
+  parallel_for(chunks, std::min(chunks, resolve_threads(settings_.threads)), [&](int chunk, int) {
+    for (const std::vector<double>& own : times)
+      sums[chunk].values.emplace_back(own.size(), PerDraw(sample.count()));
+    sums[chunk].weights.resize(times.size());
+    for (const Pattern& pattern : patterns_) {
+      const int first = std::max(pattern.first, chunk * nodes() / chunks);
+      const int end = std::min(pattern.end, (chunk + 1) * nodes() / chunks);
+      if (first < end) add_nodes(pattern, first, end, sample, times, sums[chunk]);
+    }
+  });
+  Sums& total = sums.front();
+  for (size_t c = 0; c < times.size(); ++c) {
+    for (int chunk = 1; chunk < chunks; ++chunk) total.weights[c] += sums[chunk].weights[c];
+    for (size_t k = 0; k < times[c].size(); ++k) {
+      PerDraw& value = total.values[c][k];
+      for (int chunk = 1; chunk < chunks; ++chunk)
+        add_scaled(1, sums[chunk].values[c][k].packs(), value);
+      for (double& sum : value) sum /= total.weights[c];
+    }
+  }
+  return std::move(total.values);
+}
+
+}  // namespace tenon

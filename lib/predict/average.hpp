@@ -1,0 +1,48 @@
+// Curves from time 0, averaged at each draw over a cohort's covariates and over the population of
+// its unknown effects. Subjects with equal covariates are forecast once, and share out the nodes of
+// one Sobol rule over the effects.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "predict/forecast.hpp"
+
+namespace tenon {
+
+// Per curve and time.
+using DrawnCurves = std::vector<std::vector<PerDraw>>;
+
+// Its arguments must outlive it.
+class PopulationAverage {
+ public:
+  PopulationAverage(const BoundCohort& cohort, std::span<const Curve> curves,
+                    const PredictionSettings& settings);
+
+  int subjects() const { return subjects_; }
+  int nodes() const { return patterns_.back().end; }
+  // A trajectory without times has the one time NaN, and is averaged over each subject's rows too.
+  DrawnCurves run(const ParameterSample& sample, const CurveTimes& times) const;
+
+ private:
+  struct Pattern {
+    int subject;
+    int count = 0;
+    int first = 0, end = 0;  // its nodes
+  };
+  struct Sums {
+    DrawnCurves values;
+    std::vector<double> weights;  // per curve
+  };
+
+  void add_nodes(const Pattern& pattern, int first, int end, const ParameterSample& sample,
+                 CurveTimes times, Sums& sums) const;
+
+  const BoundCohort& cohort_;
+  std::span<const Curve> curves_;
+  const PredictionSettings& settings_;
+  int subjects_;
+  std::vector<Pattern> patterns_;
+};
+
+}  // namespace tenon

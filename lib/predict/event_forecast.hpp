@@ -1,0 +1,54 @@
+// Survival from a landmark, and the incidences of competing events, given a subject's effects.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "predict/drawn_sheet.hpp"
+
+namespace tenon {
+
+// Takes a curve's number, a place among its times, and the draws there.
+using CurveVisitor = std::function<void(int curve, int place, const PerDraw& values)>;
+
+// `steps` times in (from, to], closer together near the start, where hazards may be singular.
+std::vector<double> graded_times(double from, double to, int steps);
+
+class EventForecast {
+ public:
+  // The times ascend. Survival is curve `curve`, and any incidences are the next.
+  EventForecast(const BoundCohort& cohort, int subject, int curve, std::span<const int> outcomes,
+                double landmark, std::span<const double> times, SubjectInputs& inputs);
+
+  void run(const InputTable& table, const CurveVisitor& visit);
+
+ private:
+  struct Cause {
+    DrawnSheet cumulative;
+    // The rows that each step starts at, and then their number. With `cure`, those before the first
+    // step run from 0 to the landmark.
+    std::vector<int> starts;
+    std::optional<DrawnSheet> cure_logit{};
+    PerDraw cured_log_odds{};  // among survivors
+    PerDraw step{};            // the cumulative hazard over the current one
+    PerDraw incidence{};
+
+    void start(const InputTable& table, int draws);
+    void advance(size_t to_step, const InputTable& table);
+  };
+
+  void add_cause(const BoundCohort& cohort, int subject, int outcome, double landmark,
+                 SubjectInputs& inputs);
+  void advance(size_t step, const InputTable& table);
+
+  int curve_;
+  int draws_;
+  std::vector<double> times_;
+  std::vector<double> ends_;  // of the steps
+  std::vector<Cause> causes_;
+  PerDraw survival_, total_, kept_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,123 @@
+#include "predict/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "model/longitudinal.hpp"
+#include "numeric/random.hpp"
+
+namespace tenon {
+namespace {
+
+// Those that there are.
+std::vector<Design*> designs_of(Predictors& predictors) {
+  std::vector<Design*> designs{&predictors.eta};
+  if (predictors.zero) designs.push_back(&*predictors.zero);
+  if (predictors.log_sigma) designs.push_back(&*predictors.log_sigma);
+  return designs;
+}
+
+Predictors predictors_at(const BoundCohort& cohort, int subject, int outcome,
+                         std::span<const double> times) {
+  const CovariateHistory& history = cohort.history(outcome);
+  std::vector<int32_t> rows(times.size());
+  if (std::isnan(times.front())) {
+    std::iota(rows.begin(), rows.end(), history.first[subject]);
+    return make_predictors(cohort.structure(), outcome, {history.frame, rows, {}, {}});
+  }
+  for (size_t k = 0; k < times.size(); ++k) rows[k] = history.row_at(subject, times[k]);
+  return make_predictors(cohort.structure(), outcome,
+                         {history.frame, rows, cohort.structure().spec.time, times});
+}
+
+}  // namespace
+
+bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves,
+                  int curve) {
+  while (curves[curve].kind == CurveKind::incidence) --curve;
+  return std::ranges::all_of(curves[curve].outcomes,
+                             [&](int o) { return cohort.coverage(o).complete[subject]; });
+}
+
+Forecast::Forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves,
+                   const CurveTimes& times, double landmark, const PredictionSettings& settings,
+                   SubjectInputs& inputs)
+    : settings_(settings), sample_(inputs.sample()) {
+  for (int c = 0; c < std::ssize(curves); ++c) {
+    if (times[c].empty()) continue;
+    if (curves[c].kind == CurveKind::mean) {
+      add_trajectory(cohort, subject, c, curves[c].outcomes.front(), times[c], inputs);
+    } else if (curves[c].kind == CurveKind::survival) {
+      events_.emplace_back(cohort, subject, c, curves[c].outcomes, landmark, times[c], inputs);
+    }
+  }
+}
+
+void Forecast::add_trajectory(const BoundCohort& cohort, int subject, int curve, int outcome,
+                              std::span<const double> times, SubjectInputs& inputs) {
+  Predictors predictors = predictors_at(cohort, subject, outcome, times);
+  Trajectory made{curve, &cohort.structure().outcomes[outcome].response, {}};
+  Sheet blank;
+  blank.owner.assign(times.size(), subject);
+  if (settings_.noise || settings_.scale == PredictionScale::link) {
+    for (Design* design : designs_of(predictors)) {
+      Sheet sheet = blank;
+      sheet.terms = {sheet.add(std::move(*design))};
+      made.sheets.emplace_back(sheet, inputs);
+    }
+  } else {
+    const PredictorColumns columns = add_predictors(std::move(predictors), blank);
+    blank.terms = {add_mean(*made.response, columns, blank)};
+    made.sheets.emplace_back(blank, inputs);
+  }
+  trajectories_.push_back(std::move(made));
+}
+
+// At each draw the predictors are known numbers, which a family takes as offsets.
+void Forecast::draw_measurements(Trajectory& trajectory, const InputTable& table,
+                                 const CurveVisitor& visit) {
+  const int rows = trajectory.sheets.front().rows();
+  const std::vector<PerDraw> blank(rows, PerDraw(sample_.count()));
+  std::vector<std::vector<PerDraw>> values(trajectory.sheets.size(), blank);
+  for (size_t p = 0; p < values.size(); ++p) {
+    for (int row = 0; row < rows; ++row) trajectory.sheets[p].add_row(row, table, values[p][row]);
+  }
+  const ResponseModel& response = *trajectory.response;
+  Predictors predictors{{std::vector<double>(rows), {}, {}, {}, {}}};
+  if (response.zeros != Zeros::none) predictors.zero = predictors.eta;
+  if (response.sigma_predictor) predictors.log_sigma = predictors.eta;
+  const std::vector<Design*> designs = designs_of(predictors);
+  const std::vector<int32_t> owners(rows);
+  std::vector<double> coefficients(sample_.coefficients().size());
+  for (int d = 0; d < sample_.count(); ++d) {
+    for (const int own : response.parameters) coefficients[own] = sample_.coefficients()[own][d];
+    for (size_t p = 0; p < designs.size(); ++p) {
+      for (int row = 0; row < rows; ++row) designs[p]->offset[row] = values[p][row][d];
+    }
+    Random random(settings_.seed, uint64_t{kMaxPredictionDraws} * (trajectory.curve + 1) + d);
+    const std::vector<double> drawn =
+        draw_responses(response, predictors, owners, {}, {coefficients}, random);
+    for (int row = 0; row < rows; ++row) values[0][row][d] = drawn[row];
+  }
+  for (int row = 0; row < rows; ++row) visit(trajectory.curve, row, values[0][row]);
+}
+
+void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
+  PerDraw values(sample_.count());
+  for (Trajectory& trajectory : trajectories_) {
+    if (settings_.noise) {
+      draw_measurements(trajectory, table, visit);
+      continue;
+    }
+    for (int row = 0; row < trajectory.sheets.front().rows(); ++row) {
+      std::ranges::fill(values, 0);
+      trajectory.sheets.front().add_row(row, table, values);
+      visit(trajectory.curve, row, values);
+    }
+  }
+  for (EventForecast& event : events_) event.run(table, visit);
+}
+
+}  // namespace tenon

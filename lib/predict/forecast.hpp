@@ -1,0 +1,47 @@
+// All of one subject's curves, given its effects.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "predict/curves.hpp"
+#include "predict/event_forecast.hpp"
+
+namespace tenon {
+
+// Per curve, ascending. A trajectory whose times are NaN is at the rows of its history instead, and
+// a curve with none is left out.
+using CurveTimes = std::vector<std::vector<double>>;
+
+// Whether the subject has the covariates that the curve needs.
+bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves, int curve);
+
+// For one thread.
+class Forecast {
+ public:
+  Forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves,
+           const CurveTimes& times, double landmark, const PredictionSettings& settings,
+           SubjectInputs& inputs);
+
+  void run(const InputTable& table, const CurveVisitor& visit);
+
+ private:
+  struct Trajectory {
+    int curve;
+    const ResponseModel* response;
+    // What is predicted; or, with noise, each of the predictors in the order of `Predictors`.
+    std::vector<DrawnSheet> sheets;
+  };
+
+  void add_trajectory(const BoundCohort& cohort, int subject, int curve, int outcome,
+                      std::span<const double> times, SubjectInputs& inputs);
+  void draw_measurements(Trajectory& trajectory, const InputTable& table,
+                         const CurveVisitor& visit);
+
+  const PredictionSettings& settings_;
+  const ParameterSample& sample_;
+  std::vector<Trajectory> trajectories_;
+  std::vector<EventForecast> events_;
+};
+
+}  // namespace tenon

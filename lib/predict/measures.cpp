@@ -1,0 +1,103 @@
+#include "predict/measures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tenon {
+namespace {
+
+// With more, each arm is contrasted with the first alone.
+constexpr size_t kMostArmsInPairs = 30;
+
+// The log cumulative hazard is taken as linear in log time, as a Weibull's is; from a survival of
+// 1, the cumulative hazard as linear in time.
+double crossing(double before, double survival_before, double after, double survival_after) {
+  const double low = -std::log(survival_before), high = -std::log(std::max(survival_after, 1e-300));
+  const double half = std::log(2);
+  if (!(low > 0)) return std::lerp(before, after, half / high);
+  return before * std::pow(after / before, std::log(half / low) / std::log(high / low));
+}
+
+// Per arm and rank. Arms that tie share their ranks.
+std::vector<std::vector<double>> rank_probabilities(std::span<const PerDraw> arms) {
+  const size_t count = arms.size();
+  const int draws = arms.front().size();
+  std::vector<std::vector<double>> ranks(count, std::vector<double>(count));
+  std::vector<size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (int d = 0; d < draws; ++d) {
+    const auto value = [&](size_t arm) { return std::fmax(arms[arm][d], -HUGE_VAL); };
+    std::ranges::sort(order, [&](size_t a, size_t b) { return value(a) > value(b); });
+    for (size_t first = 0, end = 0; first < count; first = end) {
+      while (end < count && value(order[end]) == value(order[first])) ++end;
+      const double share = 1 / (static_cast<double>(end - first) * draws);
+      for (size_t k = first; k < end; ++k) {
+        for (size_t rank = first; rank < end; ++rank) ranks[order[k]][rank] += share;
+      }
+    }
+  }
+  return ranks;
+}
+
+// Ties count a half.
+double probability_larger(const PerDraw& a, const PerDraw& b) {
+  double sum = 0;
+  for (int d = 0; d < a.size(); ++d) sum += a[d] > b[d] ? 1 : a[d] == b[d] ? 0.5 : 0;
+  return sum / a.size();
+}
+
+PerDraw difference(PerDraw a, const PerDraw& b) {
+  for (int d = 0; d < a.size(); ++d) a[d] = a[d] == b[d] ? 0 : a[d] - b[d];
+  return a;
+}
+
+}  // namespace
+
+// Simpson's rule in u, where time is from + (to - from) u^2. The integrand is zero at u = 0.
+PerDraw restricted_mean(double from, double to, std::span<const PerDraw> survival) {
+  const int steps = static_cast<int>(survival.size());
+  PerDraw area(survival.front().size());
+  for (int k = 1; k <= steps; ++k) {
+    const double simpson = (k == steps ? 1 : k % 2 == 1 ? 4 : 2) / (3.0 * steps);
+    add_scaled(simpson * 2 * (to - from) * k / steps, survival[k - 1].packs(), area);
+  }
+  return area;
+}
+
+PerDraw median_time(double from, std::span<const double> times, std::span<const PerDraw> survival) {
+  PerDraw median(survival.front().size(), HUGE_VAL);
+  for (int d = 0; d < median.size(); ++d) {
+    const size_t k =
+        std::ranges::partition_point(survival, [d](const PerDraw& s) { return s[d] > 0.5; }) -
+        survival.begin();
+    if (k == times.size()) continue;
+    median[d] = from + crossing(k == 0 ? 0 : times[k - 1] - from, k == 0 ? 1 : survival[k - 1][d],
+                                times[k] - from, survival[k][d]);
+  }
+  return median;
+}
+
+void compare_arms(const DrawnMeasure& measure, std::span<const std::string> arms,
+                  std::span<const double> thresholds, std::span<const double> probabilities,
+                  PopulationPredictions& results) {
+  std::vector<std::vector<double>> ranks = rank_probabilities(measure.arms);
+  for (size_t a = 0; a < arms.size(); ++a) {
+    const PerDraw& own = measure.arms[a];
+    ArmMeasure row{arms[a], measure.outcome, measure.name, summarise_per_draw(own, probabilities),
+                   std::move(ranks[a])};
+    for (const double threshold : thresholds) {
+      row.above.push_back(
+          mean_of({own.begin(), own.end()}, [&](double x) { return x > threshold ? 1.0 : 0.0; }));
+    }
+    results.measures.push_back(std::move(row));
+    for (size_t b = 0; b < a && (b == 0 || arms.size() <= kMostArmsInPairs); ++b) {
+      results.contrasts.push_back(
+          {arms[a], arms[b], measure.outcome, measure.name,
+           summarise_per_draw(difference(own, measure.arms[b]), probabilities),
+           probability_larger(own, measure.arms[b])});
+    }
+  }
+}
+
+}  // namespace tenon

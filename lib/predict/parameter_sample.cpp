@@ -1,0 +1,84 @@
+#include "predict/parameter_sample.hpp"
+
+#include <algorithm>
+
+#include "model/parameter_map.hpp"
+#include "numeric/error.hpp"
+
+namespace tenon {
+namespace {
+
+// Chains are thinned. An approximation's draws are in an order whose leading runs are evenly
+// spread, which thinning would spoil.
+std::vector<size_t> choose_draws(const Fit& fit, size_t count) {
+  const size_t available = fit.draws().points.count();
+  std::vector<size_t> chosen(count);
+  for (size_t d = 0; d < count; ++d) {
+    chosen[d] = is_sampled(fit) ? d * available / count : d % available;
+  }
+  return chosen;
+}
+
+// Per grouping.
+std::vector<const Covariance*> covariances_of(const Structure& structure, const ParameterMap& map) {
+  auto factor = std::ranges::find(map.shared_factors(), false, &SharedFactor::feeds_coefficients);
+  std::vector<const Covariance*> covariances;
+  for (const Grouping& grouping : structure.groupings) {
+    covariances.push_back(grouping.of_subjects ? &map.subject_covariance()
+                                               : &(factor++)->covariance);
+  }
+  return covariances;
+}
+
+}  // namespace
+
+ParameterSample::ParameterSample(const Fit& fit, int count)
+    : fit_(fit), chosen_(choose_draws(fit, size_t{kLanes} * packs_for(count))) {
+  const ParameterMap map(fit.structure->layout);
+  const std::vector<const Covariance*> covariances = covariances_of(*fit.structure, map);
+  coefficients_.assign(map.coefficient_count(), PerDraw(count));
+  for (const Covariance* covariance : covariances) {
+    precisions_.emplace_back(covariance->size() * covariance->size(), PerDraw(count));
+  }
+  const Draws& points = fit.draws().points;
+  Natural natural = map.make_natural();
+  std::vector<double> point(map.size()), precision, scratch;
+  for (int d = 0; d < this->count(); ++d) {
+    points.get(chosen_[d], point);
+    map.forward(point, natural);
+    for (size_t c = 0; c < coefficients_.size(); ++c) coefficients_[c][d] = natural.coefficients[c];
+    for (size_t g = 0; g < covariances.size(); ++g) {
+      precision.resize(precisions_[g].size());
+      scratch.assign(covariances[g]->scratch_size(), 0);
+      covariances[g]->precision(point, precision, scratch);
+      for (size_t k = 0; k < precision.size(); ++k) precisions_[g][k][d] = precision[k];
+    }
+  }
+}
+
+const PerDraw& ParameterSample::precision(int grouping, int row, int column) const {
+  return precisions_[grouping][row * fit_.structure->groupings[grouping].effects.size() + column];
+}
+
+PerDraw ParameterSample::fitted_effect(int grouping, int level, int position) const {
+  const Structure& structure = *fit_.structure;
+  const Grouping& factor = structure.groupings[grouping];
+  const JointDraws& draws = fit_.draws();
+  const int index = level * static_cast<int>(factor.effects.size()) + position;
+  std::span<const double> all;
+  if (!factor.of_subjects) {
+    all = draws.points.of(structure.layout.free_count + factor.offset + index);
+  } else if (structure.layout.baskets) {
+    all = draws.values.of(structure.layout.baskets->baskets[level].effect_parameter);
+  } else if (index < draws.effects.variables()) {
+    all = draws.effects.of(index);
+  } else {
+    throw Error(Status::invalid_argument, "the fit has no draws of the effects of " + factor.name +
+                                              ". Fit again, with keep_effects set to true.");
+  }
+  PerDraw effect(count());
+  for (int d = 0; d < count(); ++d) effect[d] = all[chosen_[d]];
+  return effect;
+}
+
+}  // namespace tenon

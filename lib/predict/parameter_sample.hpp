@@ -1,0 +1,32 @@
+// The posterior draws that predictions are made at.
+#pragma once
+
+#include <vector>
+
+#include "model/structure.hpp"
+#include "posterior/fit.hpp"
+#include "predict/per_draw.hpp"
+
+namespace tenon {
+
+// The fit must outlive it.
+class ParameterSample {
+ public:
+  // If the fit has fewer draws, they are used more than once.
+  ParameterSample(const Fit& fit, int count);
+
+  int count() const { return static_cast<int>(chosen_.size()); }
+  const std::vector<PerDraw>& coefficients() const { return coefficients_; }
+  // Of a grouping's effects, by their positions.
+  const PerDraw& precision(int grouping, int row, int column) const;
+  // One effect of a cluster or basket that was fitted.
+  PerDraw fitted_effect(int grouping, int level, int position) const;
+
+ private:
+  const Fit& fit_;
+  std::vector<size_t> chosen_;
+  std::vector<PerDraw> coefficients_;
+  std::vector<std::vector<PerDraw>> precisions_;
+};
+
+}  // namespace tenon
