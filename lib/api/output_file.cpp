@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <system_error>
 
@@ -35,6 +36,33 @@ fs::path destination_of(const std::string& path) {
   return destination;
 }
 
+// A write to a closed pipe, or past the limit on a file's size, raises a signal that would end the
+// host. While one of these exists, this thread's write only fails.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigemptyset(&held_);
+    for (const int number : kSignals) sigaddset(&held_, number);
+    pthread_sigmask(SIG_BLOCK, &held_, &earlier_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() {
+    for (const int number : kSignals) {
+      if (sigismember(&earlier_, number) == 1) sigdelset(&held_, number);  // the host's to collect
+    }
+    const timespec at_once{};
+    while (sigtimedwait(&held_, nullptr, &at_once) > 0) {
+    }
+    pthread_sigmask(SIG_SETMASK, &earlier_, nullptr);
+  }
+
+ private:
+  static constexpr int kSignals[] = {SIGPIPE, SIGXFSZ};
+  sigset_t held_{};
+  sigset_t earlier_{};
+};
+
 class File {
  public:
   File(int descriptor, const std::string& name) : descriptor_(descriptor), name_(name) {
@@ -45,6 +73,7 @@ class File {
   ~File() { close(descriptor_); }
 
   void write(std::string_view contents) const {
+    const SignalsHeld held;
     while (!contents.empty()) {
       const ssize_t written = ::write(descriptor_, contents.data(), contents.size());
       if (written < 0 && errno != EINTR) cannot_write(name_, errno);

@@ -1,6 +1,5 @@
 /* Fits, comparisons and reports of a model whose posterior is known. */
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "support/api.h"
@@ -103,89 +102,13 @@ static void other_posteriors_are_not_compared(void** state) {
   check_mismatch(make_model(4, "y ~ 1", "normal(0, 2)"), "their priors differ");
 }
 
-struct Watcher {
-  pthread_t caller;
-  int calls;
-  int elsewhere;
-  int cancel;
-};
-
-static int32_t watch(void* context, const char* stage, double fraction) {
-  struct Watcher* watcher = context;
-  watcher->calls += stage != NULL && fraction >= 0 && fraction <= 1;
-  watcher->elsewhere += !pthread_equal(pthread_self(), watcher->caller);
-  return watcher->cancel;
-}
-
-static void progress_runs_on_the_calling_thread_and_can_cancel(void** state) {
+static void too_many_draws_are_refused(void** state) {
   (void)state;
-  const char* methods[] = {"inla", "mcmc"};
   tenon_model* model = usual_model();
-  tenon_options* options;
+  tenon_options* options = make_options("method=mcmc chains=256 draws=10000000");
   tenon_fit* fit;
-  OK(tenon_options_new(&options, &error));
-  OK(tenon_options_set(options, "threads", "4", &error));
-  for (int m = 0; m < 2; ++m) {
-    struct Watcher watcher = {pthread_self(), 0, 0, 0};
-    OK(tenon_options_set(options, "method", methods[m], &error));
-    OK(tenon_options_set_progress(options, watch, &watcher, &error));
-    OK(tenon_fit_new(model, options, &fit, &error));
-    tenon_fit_free(fit);
-    assert_true(watcher.calls > 0 && watcher.elsewhere == 0);
-    watcher.cancel = 1;
-    FAILS(tenon_fit_new(model, options, &fit, &error), TENON_CANCELLED, "cancelled");
-  }
-  OK(tenon_options_set(options, "chains", "256", &error));
-  OK(tenon_options_set(options, "draws", "10000000", &error));
   FAILS(tenon_fit_new(model, options, &fit, &error), TENON_LIMIT, "ask for fewer");
   tenon_options_free(options);
-  tenon_model_free(model);
-}
-
-struct Job {
-  const tenon_model* model;
-  const tenon_options* options;
-  const tenon_fit* shared;
-  double medians[2]; /* from a fit of its own, and from the shared fit's joint draws */
-  int failed;
-};
-
-static void* run_job(void* argument) {
-  struct Job* job = argument;
-  const double half = 0.5;
-  const char* square = "(beta[y,Intercept] - 2)^2";
-  tenon_fit* own = NULL;
-  job->failed =
-      tenon_fit_marginal(job->shared, square, "quantile", &half, 1, &job->medians[1], NULL) ||
-      tenon_fit_new(job->model, job->options, &own, NULL) ||
-      tenon_fit_marginal(own, kMean, "quantile", &half, 1, &job->medians[0], NULL);
-  tenon_fit_free(own);
-  return NULL;
-}
-
-static void threads_get_the_results_of_a_serial_run(void** state) {
-  (void)state;
-  enum { kThreads = 8 };
-  tenon_model* model = usual_model();
-  tenon_fit *shared = make_fit(model, "inla"), *alone = make_fit(model, "inla");
-  tenon_options* options;
-  OK(tenon_options_new(&options, &error));
-  OK(tenon_options_set(options, "method", "mcmc", &error));
-  struct Job serial = {model, options, alone, {0, 0}, 0}, jobs[kThreads];
-  run_job(&serial);
-  pthread_t threads[kThreads];
-  for (int t = 0; t < kThreads; ++t) {
-    jobs[t] = (struct Job){model, options, shared, {0, 0}, 0};
-    assert_int_equal(pthread_create(&threads[t], NULL, run_job, &jobs[t]), 0);
-  }
-  for (int t = 0; t < kThreads; ++t) pthread_join(threads[t], NULL);
-  for (int t = 0; t < kThreads; ++t) {
-    assert_false(jobs[t].failed);
-    assert_memory_equal(jobs[t].medians, serial.medians, sizeof serial.medians);
-  }
-  tenon_options_free(options);
-  tenon_fit_free(shared);
-  tenon_fit_free(alone);
   tenon_model_free(model);
 }
 
@@ -195,8 +118,7 @@ int main(void) {
       cmocka_unit_test(a_model_is_rebuilt_on_new_tables),
       cmocka_unit_test(a_report_outlives_what_it_came_from),
       cmocka_unit_test(other_posteriors_are_not_compared),
-      cmocka_unit_test(progress_runs_on_the_calling_thread_and_can_cancel),
-      cmocka_unit_test(threads_get_the_results_of_a_serial_run),
+      cmocka_unit_test(too_many_draws_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,6 +23,16 @@ void check_near(double actual, double expected, double tolerance, const char* fi
   _fail(file, line);
 }
 
+tenon_options* make_options(const char* settings) {
+  tenon_options* options;
+  char key[64], value[256];
+  OK(tenon_options_new(&options, &error));
+  for (int used; sscanf(settings, " %63[^=]=%255s%n", key, value, &used) == 2; settings += used) {
+    OK(tenon_options_set(options, key, value, &error));
+  }
+  return options;
+}
+
 tenon_table* make_data(double last) {
   const double y[] = {1, 2, 3, last};
   tenon_table* table;

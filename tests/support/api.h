@@ -22,6 +22,8 @@ void check_near(double actual, double expected, double tolerance, const char* fi
 #define NEAR(actual, expected, tolerance) \
   check_near(actual, expected, tolerance, __FILE__, __LINE__)
 
+/* From settings such as "method=mcmc draws=20". */
+tenon_options* make_options(const char* settings);
 /* The table "data", with the column y = (1, 2, 3, last). */
 tenon_table* make_data(double last);
 /* y ~ N(beta, 1) on that table. With the prior normal(0, 1), beta's posterior is normal, with mean

@@ -1,0 +1,174 @@
+#include "support/workflow.h"
+
+#include <stdio.h>
+
+enum { kSubjects = 24, kVisits = 3, kRows = kSubjects * kVisits };
+
+/* The crossed effect `site` gives the sparse factorisation something to do. */
+static const char kModel[] =
+    "subject = 'id'\n time = 'time'\n"
+    "[[outcome]]\n name = 'y'\n data = 'visits'\n family = 'gaussian'\n"
+    "formula = 'y ~ time + (1 | id) + (1 | site)'\n"
+    "[[outcome]]\n name = 'death'\n data = 'patients'\n family = 'exponential'\n"
+    "formula = 'Surv(years, dead) ~ arm + value(y)'\n"
+    "[priors]\n alpha = 'normal(0.25, 0.5)'\n";
+
+static void absorb(Workflow* flow, const void* bytes, int64_t size) {
+  for (int64_t i = 0; i < size; ++i) {
+    flow->digest = (flow->digest ^ ((const unsigned char*)bytes)[i]) * 1099511628211U + 1;
+  }
+}
+
+static int absorb_part(Workflow* flow, const tenon_report* report, const char* part,
+                       const char* format) {
+  const char* text;
+  if (tenon_report_render(report, part, format, &text, &flow->error)) return 1;
+  for (; *text != 0; ++text) absorb(flow, text, 1);
+  return 0;
+}
+
+/* Takes in one part of the report that a call has just made, if it has, and frees the report. */
+static int finish(Workflow* flow, int failed, tenon_report* report, const char* part) {
+  failed = failed || absorb_part(flow, report, part, "csv") ||
+           absorb_part(flow, report, part, "json") || absorb_part(flow, report, part, "text");
+  tenon_report_free(report);
+  return failed;
+}
+
+static int set(Workflow* flow, const char* key, const char* value) {
+  return tenon_options_set(flow->options, key, value, &flow->error);
+}
+
+static int make_options(Workflow* flow) {
+  tenon_options_free(flow->options);
+  return tenon_options_new(&flow->options, &flow->error) ||
+         tenon_options_set_progress(flow->options, flow->progress, flow->context, &flow->error) ||
+         set(flow, "threads", flow->threads) || set(flow, "inla_tolerance", "0.5") ||
+         set(flow, "chains", "2") || set(flow, "warmup", "20") || set(flow, "draws", "20") ||
+         set(flow, "max_depth", "3") || set(flow, "quantiles", "0.25,0.75") ||
+         set(flow, "quantity", "beta[y,time] / sigma[y] > 0.5");
+}
+
+static int make_tables(Workflow* flow) {
+  double visit_id[kRows], time[kRows], site[kRows], y[kRows];
+  double id[kSubjects], years[kSubjects], dead[kSubjects];
+  const char* arm[kSubjects];
+  for (int row = 0; row < kRows; ++row) {
+    const int i = row / kVisits;
+    visit_id[row] = id[i] = i;
+    time[row] = 0.5 * (row % kVisits);
+    site[row] = row % 5;
+    y[row] = 0.3 * (i * 5 % 7) + 0.4 * time[row] + 0.2 * site[row] + 0.1 * (row * 7 % 11);
+    years[i] = 1.25 + 0.25 * (i * 3 % 8);
+    dead[i] = i % 3 != 0;
+    arm[i] = i % 2 != 0 ? "I\xC3\xA9" : "ib";
+  }
+  tenon_table **visits = &flow->tables[0], **patients = &flow->tables[1];
+  tenon_error** error = &flow->error;
+  tenon_table_free(*visits);
+  tenon_table_free(*patients);
+  *patients = NULL;
+  return tenon_table_new("visits", visits, error) ||
+         tenon_table_add_numbers(*visits, "id", visit_id, kRows, error) ||
+         tenon_table_add_numbers(*visits, "time", time, kRows, error) ||
+         tenon_table_add_numbers(*visits, "site", site, kRows, error) ||
+         tenon_table_add_numbers(*visits, "y", y, kRows, error) ||
+         tenon_table_new("patients", patients, error) ||
+         tenon_table_add_numbers(*patients, "id", id, kSubjects, error) ||
+         tenon_table_add_numbers(*patients, "years", years, kSubjects, error) ||
+         tenon_table_add_numbers(*patients, "dead", dead, kSubjects, error) ||
+         tenon_table_add_text(*patients, "arm", arm, kSubjects, error);
+}
+
+static const tenon_table* const* tables_of(const Workflow* flow) {
+  return (const tenon_table* const*)flow->tables;
+}
+
+static int make_model(Workflow* flow) {
+  tenon_model_free(flow->model);
+  return tenon_model_parse(kModel, tables_of(flow), 2, &flow->model, &flow->error);
+}
+
+static int fit_by(Workflow* flow, const char* method, tenon_fit** fit) {
+  tenon_fit_free(*fit);
+  *fit = NULL;
+  return set(flow, "method", method) ||
+         tenon_fit_new(flow->model, flow->options, fit, &flow->error);
+}
+
+static int fit_inla(Workflow* flow) { return fit_by(flow, "inla", &flow->inla); }
+static int fit_mcmc(Workflow* flow) { return fit_by(flow, "mcmc", &flow->mcmc); }
+
+static int describe_model(Workflow* flow) {
+  tenon_report* report;
+  const int failed = tenon_model_report(flow->model, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, "priors");
+}
+
+static int summarise(Workflow* flow, const tenon_fit* fit, const char* part) {
+  tenon_report* report;
+  const int failed = tenon_fit_report(fit, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, part);
+}
+
+static int summarise_fits(Workflow* flow) {
+  return summarise(flow, flow->inla, "parameters") || summarise(flow, flow->mcmc, "parameters");
+}
+
+static int evaluate_marginal(Workflow* flow) {
+  double x = 0.5;
+  if (tenon_fit_marginal(flow->inla, "exp(beta[y,time])", "quantile", &x, 1, &x, &flow->error)) {
+    return 1;
+  }
+  absorb(flow, &x, sizeof x);
+  return 0;
+}
+
+static int compare(Workflow* flow) {
+  tenon_comparison* comparison;
+  tenon_report* report = NULL;
+  const int failed =
+      tenon_comparison_new(flow->inla, flow->mcmc, flow->options, &comparison, &flow->error) ||
+      tenon_comparison_report(comparison, flow->options, &report, &flow->error);
+  tenon_comparison_free(comparison);
+  return finish(flow, failed, report, "parameters");
+}
+
+const Step kSteps[] = {
+    {"options", make_options},
+    {"tables", make_tables},
+    {"model", make_model},
+    {"INLA", fit_inla},
+    {"MCMC", fit_mcmc},
+    {"model report", describe_model},
+    {"fit report", summarise_fits},
+    {"marginal", evaluate_marginal},
+    {"comparison", compare},
+};
+const int kStepCount = sizeof kSteps / sizeof *kSteps;
+
+int run_steps(Workflow* flow, int first, int end) {
+  for (const Step* step = kSteps + first; step < kSteps + end; ++step) {
+    if (!step->fails(flow)) continue;
+    fprintf(stderr, "%s: %s\n", step->name, tenon_error_message(flow->error));
+    tenon_error_free(flow->error);
+    return 1;
+  }
+  return 0;
+}
+
+void free_workflow(Workflow* flow) {
+  tenon_options_free(flow->options);
+  tenon_table_free(flow->tables[0]);
+  tenon_table_free(flow->tables[1]);
+  tenon_model_free(flow->model);
+  tenon_fit_free(flow->inla);
+  tenon_fit_free(flow->mcmc);
+}
+
+uint64_t whole_pass(const char* threads) {
+  Workflow flow = {.threads = threads};
+  const int failed = run_steps(&flow, 0, kStepCount);
+  free_workflow(&flow);
+  return failed ? 0 : flow.digest;
+}
