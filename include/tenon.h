@@ -1,8 +1,10 @@
 /* tenon: Bayesian longitudinal, survival, joint and basket-trial models, by INLA and by MCMC.
  *
- *     tables + model file -> model -> fit -> comparison
- *                              \       |       /
- *                                    report -> tables, text, JSON, CSV
+ *     tables + model file -> model -> fit -> comparison    simulator    design
+ *                              |       |         |             |          |
+ *                              +-------+------ report ---------+----------+
+ *                                                |
+ *                                tables, text, JSON, CSV, HTML, SVG
  *
  * These rules hold for every function.
  *
@@ -13,9 +15,13 @@
  *            an error unless the function says what it means.
  * Ownership. Arguments are copied. The caller frees each handle with its _free function, in any
  *            order: a fit keeps what it needs of its model, and so on. Freeing NULL does nothing.
+ *            An array comes with its `count`, and may be NULL if that is 0.
  * Threads.   Any number of threads may use a handle at once through `const` pointers. A call that
  *            takes it through a plain pointer must have it alone. There is no global state.
  * Text.      Strings are UTF-8 and end in a zero byte. The locale changes nothing.
+ *
+ * Files.     A file is replaced whole or not at all. A path that is one of the files that the
+ * result was read from is refused.
  *
  * The library never prints, exits or installs a signal handler.
  */
@@ -34,6 +40,8 @@ typedef struct tenon_table tenon_table;
 typedef struct tenon_model tenon_model;
 typedef struct tenon_fit tenon_fit;
 typedef struct tenon_comparison tenon_comparison;
+typedef struct tenon_simulator tenon_simulator;
+typedef struct tenon_design tenon_design;
 typedef struct tenon_report tenon_report;
 
 /* The library's version, as in "1.0.0". The text is static. Thread-safe. */
@@ -47,13 +55,14 @@ enum {
   TENON_INVALID_ARGUMENT = 1, /* a call's argument, or an option */
   TENON_INVALID_MODEL = 2,    /* the model file, a formula, a prior or a quantity */
   TENON_INVALID_DATA = 3,
-  TENON_FILE_ERROR = 4, /* a file cannot be read or written */
+  TENON_FILE_ERROR = 4, /* a file cannot be read, or a path cannot be written to */
   TENON_LIMIT = 5,      /* the input is past one of the documented limits */
-  TENON_MISMATCH = 6,   /* fits of different posteriors */
+  TENON_MISMATCH = 6,   /* fits of different posteriors or data; shards of another design */
   TENON_NUMERICAL = 7,
   TENON_CANCELLED = 8,
   TENON_OUT_OF_MEMORY = 9,
-  TENON_INTERNAL = 10
+  TENON_INTERNAL = 10,
+  TENON_WRITE_FAILED = 11 /* the path was good, but the disk is full, or the pipe closed */
 };
 
 /* The status that the failed call returned; TENON_OK for NULL. Thread-safe. */
@@ -77,8 +86,8 @@ void tenon_error_free(tenon_error* error);
 tenon_status tenon_options_new(tenon_options** options, tenon_error** error);
 
 /* Sets a key, as in ("method", "mcmc") or ("draws", "2000"); the manual lists them. An unknown key
- * or a bad value is an error. The keys "quantity", "show" and "hide" collect their values, and the
- * others keep the last. Needs the options alone. */
+ * or a bad value is an error. Keys that stand for lists, such as "quantity", collect their values,
+ * and the others keep the last. Needs the options alone. */
 tenon_status tenon_options_set(tenon_options* options, const char* key, const char* value,
                                tenon_error** error);
 
@@ -102,6 +111,12 @@ enum { TENON_NUMBERS = 0, TENON_TEXT = 1 };
 /* Makes an empty table. An outcome's `data` key refers to it by `name`. The caller frees it.
  * Thread-safe. */
 tenon_status tenon_table_new(const char* name, tenon_table** table, tenon_error** error);
+
+/* Makes a table of a CSV file. How its text is split depends on the columns that a call asks for,
+ * so it can be given to calls, but not added to or looked into. The caller frees it. Thread-safe.
+ */
+tenon_status tenon_table_read(const char* name, const char* path, tenon_table** table,
+                              tenon_error** error);
 
 /* Adds a copy of `rows` numbers as a column; NaN is a missing value. A table's columns have equal
  * lengths and different names. Needs the table alone. */
@@ -152,11 +167,6 @@ tenon_status tenon_model_parse(const char* text, const tenon_table* const* table
 tenon_status tenon_model_rebuild(const tenon_model* model, const tenon_table* const* tables,
                                  int64_t count, tenon_model** rebuilt, tenon_error** error);
 
-/* Fails if tenon_report_write would refuse `path` for this model's results, so that a caller can
- * find out before a long fit. Writes nothing. Thread-safe. */
-tenon_status tenon_model_check_output(const tenon_model* model, const char* path,
-                                      tenon_error** error);
-
 /* Frees the handle, which no other thread may be using. */
 void tenon_model_free(tenon_model* model);
 
@@ -166,6 +176,34 @@ void tenon_model_free(tenon_model* model);
  * Thread-safe. */
 tenon_status tenon_fit_new(const tenon_model* model, const tenon_options* options, tenon_fit** fit,
                            tenon_error** error);
+
+/* Carries an MCMC fit's chains on for the options' "draws" more, and then until their goals of
+ * precision are met: 500 + 500 draws equal 1000. The caller frees the new fit. Thread-safe. */
+tenon_status tenon_fit_extend(const tenon_fit* fit, const tenon_options* options,
+                              tenon_fit** extended, tenon_error** error);
+
+/* Makes a fit of another program's output, to check or to compare with: `count` tables of draws, or
+ * one of summaries. The option "rename" maps their names. The caller frees the fit. Thread-safe. */
+tenon_status tenon_fit_import(const tenon_table* const* tables, int64_t count,
+                              const tenon_options* options, tenon_fit** fit, tenon_error** error);
+
+/* Saves the fit in a file. It holds no rows of data and no subjects' labels, unless the option
+ * "keep_data" is set. Thread-safe. */
+tenon_status tenon_fit_write(const tenon_fit* fit, const tenon_options* options, const char* path,
+                             tenon_error** error);
+
+/* Loads a saved fit. The caller frees it. Thread-safe. */
+tenon_status tenon_fit_read(const char* path, const tenon_options* options, tenon_fit** fit,
+                            tenon_error** error);
+
+/* Copies what tenon_fit_write would save into the caller's `bytes`, which has room for `capacity`,
+ * and sets *size. With no room at all (NULL, 0), it only sets *size. Thread-safe. */
+tenon_status tenon_fit_encode(const tenon_fit* fit, const tenon_options* options, void* bytes,
+                              int64_t capacity, int64_t* size, tenon_error** error);
+
+/* Loads a saved fit from memory. The caller frees it. Thread-safe. */
+tenon_status tenon_fit_decode(const void* bytes, int64_t size, const tenon_options* options,
+                              tenon_fit** fit, tenon_error** error);
 
 /* Evaluates the "density", "cdf" or "quantile" `function` of a marginal posterior at `count`
  * points, into the caller's `values`. `quantity` is a parameter's name or an expression, such as
@@ -181,13 +219,71 @@ void tenon_fit_free(tenon_fit* fit);
 
 /* Compares `fit` with `reference`: usually an INLA fit with an MCMC fit. Differences are the first
  * minus the second. If their data, likelihoods or priors differ it fails with TENON_MISMATCH, and
- * says which. The caller frees the comparison. Thread-safe. */
+ * says which; of an imported fit, that cannot be told. With the option "stability" it fits both
+ * again, at finer settings. The caller frees the comparison. Thread-safe. */
 tenon_status tenon_comparison_new(const tenon_fit* fit, const tenon_fit* reference,
                                   const tenon_options* options, tenon_comparison** comparison,
                                   tenon_error** error);
 
 /* Frees the handle, which no other thread may be using. */
 void tenon_comparison_free(tenon_comparison* comparison);
+
+/* ---- Simulated data -------------------------------------------------------------------------- */
+
+/* Prepares to draw data from the model file at `model`, as the study file at `study` says; with a
+ * NULL study, for the model's own subjects. Tables are as for tenon_model_read. `fit` is NULL
+ * unless the true parameters are drawn from it. The caller frees the simulator. Thread-safe. */
+tenon_status tenon_simulator_read(const char* model, const char* study,
+                                  const tenon_table* const* tables, int64_t count,
+                                  const tenon_fit* fit, const tenon_options* options,
+                                  tenon_simulator** simulator, tenon_error** error);
+
+/* The same from the two files' texts. The caller frees the simulator. Thread-safe. */
+tenon_status tenon_simulator_parse(const char* model, const char* study,
+                                   const tenon_table* const* tables, int64_t count,
+                                   const tenon_fit* fit, const tenon_options* options,
+                                   tenon_simulator** simulator, tenon_error** error);
+
+/* Draws the data set of the options' "seed". The report's part "data[NAME]" is the table NAME,
+ * ready to be fitted. Unless `directory` is NULL, the tables are also written there, as CSV files.
+ * The caller frees the report. Thread-safe. */
+tenon_status tenon_simulator_run(const tenon_simulator* simulator, const tenon_options* options,
+                                 const char* directory, tenon_report** report, tenon_error** error);
+
+/* Frees the handle, which no other thread may be using. */
+void tenon_simulator_free(tenon_simulator* simulator);
+
+/* ---- Trial designs --------------------------------------------------------------------------- */
+
+/* Reads and checks a design file. Tables and `fit` are as for a simulator. The options "trials" and
+ * "seed", if set, replace the file's. The caller frees the design. Thread-safe. */
+tenon_status tenon_design_read(const char* path, const tenon_table* const* tables, int64_t count,
+                               const tenon_fit* fit, const tenon_options* options,
+                               tenon_design** design, tenon_error** error);
+
+/* The same from a design file's text. The caller frees the design. Thread-safe. */
+tenon_status tenon_design_parse(const char* text, const tenon_table* const* tables, int64_t count,
+                                const tenon_fit* fit, const tenon_options* options,
+                                tenon_design** design, tenon_error** error);
+
+/* Simulates and analyses all the trials, and reports error rates, power and sample sizes. The
+ * caller frees the report. Thread-safe. */
+tenon_status tenon_design_run(const tenon_design* design, const tenon_options* options,
+                              tenon_report** report, tenon_error** error);
+
+/* Runs part `shard` of `shards`, counted from 1, and writes its trials to a file. Thread-safe. */
+tenon_status tenon_design_shard(const tenon_design* design, int64_t shard, int64_t shards,
+                                const tenon_options* options, const char* path,
+                                tenon_error** error);
+
+/* Gives exactly tenon_design_run's report from the `count` files of all the shards, in any order.
+ * The caller frees the report. Thread-safe. */
+tenon_status tenon_design_merge(const tenon_design* design, const char* const* paths, int64_t count,
+                                const tenon_options* options, tenon_report** report,
+                                tenon_error** error);
+
+/* Frees the handle, which no other thread may be using. */
+void tenon_design_free(tenon_design* design);
 
 /* ---- Reports: every result is a named part of one -------------------------------------------- */
 
@@ -196,9 +292,36 @@ void tenon_comparison_free(tenon_comparison* comparison);
 tenon_status tenon_model_report(const tenon_model* model, const tenon_options* options,
                                 tenon_report** report, tenon_error** error);
 
-/* A fit's summaries, diagnostics, priors and draws. The caller frees the report. Thread-safe. */
+/* A fit's summaries, priors, draws and figures. The caller frees the report. Thread-safe. */
 tenon_status tenon_fit_report(const tenon_fit* fit, const tenon_options* options,
                               tenon_report** report, tenon_error** error);
+
+/* One of these checks of a fit. The caller frees the report. Thread-safe.
+ *   "chains"      the full diagnostics of its draws
+ *   "seeds"       the spread of its means when it is sampled again from other seeds
+ *   "priors"      how it shifts under each alternative "prior" of the options
+ *   "predictive"  its data beside data sets drawn from it */
+tenon_status tenon_fit_check(const tenon_fit* fit, const char* check, const tenon_options* options,
+                             tenon_report** report, tenon_error** error);
+
+/* Trajectories, survival and incidence of the subjects in `count` tables, each named after an
+ * outcome or its `data`; with none, of those that were fitted. The option "population" averages
+ * over them, and contrasts arms or baskets. The caller frees the report. Thread-safe. */
+tenon_status tenon_fit_predict(const tenon_fit* fit, const tenon_table* const* tables,
+                               int64_t count, const tenon_options* options, tenon_report** report,
+                               tenon_error** error);
+
+/* AUC, Brier score and calibration of the predictions made at the option "from" for "horizon", on
+ * such tables or on the fitted data. The caller frees the report. Thread-safe. */
+tenon_status tenon_fit_score(const tenon_fit* fit, const tenon_table* const* tables, int64_t count,
+                             const tenon_options* options, tenon_report** report,
+                             tenon_error** error);
+
+/* Model criteria of `count` fits, one or more, under as many `names`, with their differences. Fits
+ * of different data fail with TENON_MISMATCH. The caller frees the report. Thread-safe. */
+tenon_status tenon_fit_rank(const tenon_fit* const* fits, const char* const* names, int64_t count,
+                            const tenon_options* options, tenon_report** report,
+                            tenon_error** error);
 
 /* Two fits side by side, with their differences. The caller frees the report. Thread-safe. */
 tenon_status tenon_comparison_report(const tenon_comparison* comparison,
@@ -210,13 +333,13 @@ tenon_status tenon_comparison_report(const tenon_comparison* comparison,
 tenon_status tenon_report_table(const tenon_report* report, const char* part, tenon_table** table,
                                 tenon_error** error);
 
-/* One part, or with NULL the whole report, in a `format`: "text", "json" or, for one part, "csv".
- * The report owns the text, until it is freed. Thread-safe. */
+/* One part, or with NULL the whole report, in a `format`: "text", "json" or "html"; for one
+ * part, also "csv"; for one figure, also "svg". The report owns the text, until it is freed.
+ * Thread-safe. */
 tenon_status tenon_report_render(const tenon_report* report, const char* part, const char* format,
                                  const char** text, tenon_error** error);
 
-/* The same into a file, which is replaced whole or not at all. A path that is one of the model's
- * own files is refused. Thread-safe. */
+/* The same into a file. Thread-safe. */
 tenon_status tenon_report_write(const tenon_report* report, const char* part, const char* format,
                                 const char* path, tenon_error** error);
 

@@ -1,8 +1,10 @@
 // A subcommand, described as data so that only the parser's own file needs CLI11.
 #pragma once
 
+#include <initializer_list>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,16 +13,21 @@ namespace cli {
 struct Option {
   enum class Use {
     flag,      // takes no value
-    once,      // "--draws-csv FILE"
+    once,      // "--save FILE"
     repeated,  // "--quantity EXPR", any number of times
-    required,  // a positional argument
+    several,   // "--merge FILE FILE..."
   };
-  const char* name;
+  const char* name;   // without dashes, that of a positional argument, which is required
   const char* value;  // as the help shows it
   const char* help;
   Use use = Use::once;
-  const char* key = nullptr;  // the library's option that receives the values, if any
+  const char* key = nullptr;    // the library's option that receives the values, if any
+  const char* needs = nullptr;  // another option, without which this one would do nothing
 };
+
+using Options = std::vector<Option>;
+
+Options join(std::initializer_list<Options> groups);
 
 // The values that the user gave, by option name.
 class Arguments {
@@ -29,8 +36,13 @@ class Arguments {
     values_[name] = std::move(values);
   }
   bool has(const std::string& name) const { return values_.contains(name); }
-  const std::vector<std::string>& all(const std::string& name) const { return values_.at(name); }
-  const char* one(const std::string& name) const { return all(name).front().c_str(); }
+  std::span<const std::string> all(const std::string& name) const {
+    return has(name) ? values_.at(name) : std::span<const std::string>();
+  }
+  // Null if it was not given.
+  const char* one(const std::string& name) const {
+    return has(name) ? all(name).front().c_str() : nullptr;
+  }
 
  private:
   std::map<std::string, std::vector<std::string>> values_;
@@ -41,16 +53,17 @@ class Session;
 struct Command {
   const char* name;
   const char* help;
-  std::vector<Option> options;
+  Options (*options)();
   void (*run)(Session& session);
 };
 
-Command fit_command();
-Command compare_command();
-Command check_command();
+std::vector<Command> fitting_commands();
+std::vector<Command> checking_commands();
+std::vector<Command> predicting_commands();
+std::vector<Command> simulating_commands();
 
 struct Invocation {
-  const Command* command;
+  Command command;
   Arguments arguments;
 };
 

@@ -25,6 +25,13 @@ void fail(Owned<tenon_error> error) {
   throw Failure(exit_status(tenon_error_status(error.get())), tenon_error_message(error.get()));
 }
 
+std::vector<const char*> pointers(std::span<const std::string> texts) {
+  std::vector<const char*> plain;
+  plain.reserve(texts.size());
+  for (const std::string& text : texts) plain.push_back(text.c_str());
+  return plain;
+}
+
 std::vector<std::string> text_column(const tenon_report* report, const char* part,
                                      const char* column) {
   const auto table = make<tenon_table>(tenon_report_table, report, part);

@@ -4,6 +4,7 @@
 #include <tenon.h>
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Free {
   void operator()(tenon_model* handle) const { tenon_model_free(handle); }
   void operator()(tenon_fit* handle) const { tenon_fit_free(handle); }
   void operator()(tenon_comparison* handle) const { tenon_comparison_free(handle); }
+  void operator()(tenon_simulator* handle) const { tenon_simulator_free(handle); }
+  void operator()(tenon_design* handle) const { tenon_design_free(handle); }
   void operator()(tenon_report* handle) const { tenon_report_free(handle); }
 };
 
@@ -39,6 +42,16 @@ Owned<Handle> make(Function function, Inputs... inputs) {
   call(function, inputs..., &handle);
   return Owned<Handle>(handle);
 }
+
+// The arrays that tenon.h takes.
+template <typename Handle>
+std::vector<const Handle*> pointers(const std::vector<Owned<Handle>>& handles) {
+  std::vector<const Handle*> plain;
+  plain.reserve(handles.size());
+  for (const Owned<Handle>& handle : handles) plain.push_back(handle.get());
+  return plain;
+}
+std::vector<const char*> pointers(std::span<const std::string> texts);
 
 std::vector<std::string> text_column(const tenon_report* report, const char* part,
                                      const char* column);

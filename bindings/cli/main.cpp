@@ -10,10 +10,13 @@ int main(int argc, char** argv) {
   using namespace cli;
   handle_signals();
   try {
-    const std::vector<Command> commands = {fit_command(), compare_command(), check_command()};
+    std::vector<Command> commands;
+    for (const auto& group : {fitting_commands(), checking_commands()}) {
+      commands.insert(commands.end(), group.begin(), group.end());
+    }
     if (const std::optional<Invocation> invocation = parse(commands, argc, argv)) {
       Session session(*invocation);
-      invocation->command->run(session);
+      invocation->command.run(session);
     }
     return 0;
   } catch (const Failure& failure) {

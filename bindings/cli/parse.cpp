@@ -1,6 +1,8 @@
 #include <tenon.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <string_view>
 
 #include "command.hpp"
 #include "failure.hpp"
@@ -9,19 +11,24 @@
 namespace cli {
 namespace {
 
-void declare(CLI::App& app, const Option& option) {
-  if (option.use == Option::Use::flag) {
-    app.add_flag(option.name)->description(option.help)->disable_flag_override();
-    return;
+CLI::Option* declare(CLI::App& app, const Option& option) {
+  if (option.use == Option::Use::flag) return app.add_flag(option.name)->disable_flag_override();
+  CLI::Option* declared = app.add_option(option.name)->option_text(option.value);
+  if (option.use == Option::Use::several) declared->expected(1, -1)->allow_extra_args();
+  if (option.use != Option::Use::once) declared->take_all();
+  return declared->required(option.name[0] != '-');
+}
+
+void declare(CLI::App& app, const Options& options) {
+  for (const Option& option : options) declare(app, option)->description(option.help);
+  for (const Option& option : options) {
+    if (option.needs != nullptr) app.get_option(option.name)->needs(option.needs);
   }
-  CLI::Option* declared = app.add_option(option.name)->description(option.help);
-  declared->option_text(option.value)->required(option.use == Option::Use::required);
-  if (option.use == Option::Use::repeated) declared->take_all();
 }
 
 Arguments collect(const CLI::App& app, const Command& command) {
   Arguments arguments;
-  for (const Option& option : command.options) {
+  for (const Option& option : command.options()) {
     const CLI::Option* given = app.get_option(option.name);
     if (!given->empty()) arguments.set(option.name, given->results());
   }
@@ -35,11 +42,18 @@ std::optional<Invocation> parse(const std::vector<Command>& commands, int argc, 
                "tenon");
   app.set_version_flag("--version", std::string("tenon ") + tenon_version());
   app.require_subcommand(0, 1);
+  // Declaring every command would take a noticeable part of a small fit's time.
+  const auto named = std::find_if(commands.begin(), commands.end(), [&](const Command& command) {
+    return argc > 1 && std::string_view(argv[1]) == command.name;
+  });
   std::string names;
-  for (const Command& command : commands) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.help);
-    for (const Option& option : command.options) declare(*subcommand, option);
-    names += std::string(names.empty() ? "" : ", ") + command.name;
+  if (named != commands.end()) {
+    declare(*app.add_subcommand(named->name, named->help), named->options());
+  } else {
+    for (const Command& command : commands) {
+      app.add_subcommand(command.name, command.help);
+      names += std::string(names.empty() ? "" : ", ") + command.name;
+    }
   }
 
   try {
@@ -54,9 +68,8 @@ std::optional<Invocation> parse(const std::vector<Command>& commands, int argc, 
     throw Failure(kBadInput, std::string(error.what()) + "; --help lists what is accepted");
   }
 
-  for (const Command& command : commands) {
-    const CLI::App* subcommand = app.get_subcommand(command.name);
-    if (subcommand->parsed()) return Invocation{&command, collect(*subcommand, command)};
+  if (named != commands.end()) {
+    return Invocation{*named, collect(*app.get_subcommand(named->name), *named)};
   }
   throw Failure(kBadInput, "give one of the commands " + names + "; --help describes them");
 }

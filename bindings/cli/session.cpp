@@ -1,99 +1,93 @@
 #include "session.hpp"
 
-#include <array>
-
 #include "failure.hpp"
 #include "terminal.hpp"
 
 namespace cli {
-namespace {
 
-using Use = Option::Use;
-
-struct OutputFile {
-  const char* option;
-  const char* part;
-  const char* format;
-};
-constexpr std::array kOutputFiles = {OutputFile{"--draws-csv", "draws", "csv"}};
-
-void write_file(const tenon_report* report, const OutputFile& file, const char* path) {
-  const Uninterrupted until_written;
-  try {
-    call(tenon_report_write, report, file.part, file.format, path);
-  } catch (const Failure& failure) {
-    throw Failure(kFailed, failure.what());  // the path was accepted, so the input is not at fault
-  }
-}
-
-}  // namespace
-
-std::vector<Option> model_options() {
-  return {
-      {"MODEL", "(required)", "The model file (TOML)", Use::required},
-      {"--quantity", "EXPR", "Also report this function of the parameters", Use::repeated,
-       "quantity"},
-      {"--show", "PART", "Also print this part; 'contents' lists them", Use::repeated, "show"},
-      {"--json", "", "Print JSON instead of tables", Use::flag},
-  };
-}
-
-std::vector<Option> fitting_options() {
-  std::vector<Option> options = {
-      {"--chains", "N", "MCMC chains (4)", Use::once, "chains"},
-      {"--draws", "N", "Draws per chain after warm-up (1000)", Use::once, "draws"},
-      {"--warmup", "N", "Warm-up iterations per chain", Use::once, "warmup"},
-      {"--seed", "N", "Seed of the random numbers (1)", Use::once, "seed"},
-      {"--target-accept", "P", "Acceptance rate that MCMC tunes its step for", Use::once,
-       "target_accept"},
-      {"--max-depth", "N", "Most doublings of an MCMC trajectory", Use::once, "max_depth"},
-      {"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds", Use::once,
-       "inla_tolerance"},
-      {"--threads", "N", "Threads (one per processor); never changes a result", Use::once,
-       "threads"},
-      {"--quantiles", "P,P,...", "Quantiles to report (0.025,0.5,0.975)", Use::once, "quantiles"},
-      {"--draws-csv", "FILE", "Write the posterior draws to this file"},
-  };
-  const std::vector<Option> common = model_options();
-  options.insert(options.end(), common.begin(), common.end());
-  return options;
+Owned<tenon_model> read_model(const char* path) {
+  return make<tenon_model>(tenon_model_read, path, nullptr, 0);
 }
 
 Session::Session(Invocation invocation)
     : arguments_(std::move(invocation.arguments)),
       options_(make<tenon_options>(tenon_options_new)) {
-  for (const Option& option : invocation.command->options) {
-    if (option.key == nullptr || !arguments_.has(option.name)) continue;
+  for (const Option& option : invocation.command.options()) {
+    if (option.key == nullptr) continue;
     for (const std::string& value : arguments_.all(option.name)) set(option.key, value.c_str());
   }
+  if (const char* names = arguments_.one("--names")) set("rename", read_text(names).c_str());
   if (!arguments_.has("--json")) set("hide", "warnings");  // standard error has them
+  plan_outputs();
   call(tenon_options_set_progress, options_.get(), show_progress, nullptr);
+}
+
+// The library hears of every output, and so refuses a bad one before any time goes into fitting.
+void Session::plan_outputs() {
+  if (const char* path = arguments_.one("--html")) outputs_.push_back({"", "html", path});
+  if (const char* path = arguments_.one("--draws-csv")) outputs_.push_back({"draws", "csv", path});
+  for (const char* format : {"csv", "svg"}) {
+    const std::string option = std::string("--") + format;
+    for (const std::string& given : arguments_.all(option)) {
+      const NamedPath output = split_named_path(given, option, "PART=FILE");
+      plan_part(output.name);
+      outputs_.push_back({output.name, format, output.path});
+    }
+  }
+  const auto announce = [&](const char* path) {
+    refuse_overwriting(path, arguments_.all("--names"));
+    set("output", path);
+  };
+  for (const Output& output : outputs_) announce(output.path.c_str());
+  if (const char* path = arguments_.one("--save")) announce(path);
+}
+
+void Session::plan_part(const std::string& part) {
+  const auto refuses_a_slip = make<tenon_options>(tenon_options_new);
+  call(tenon_options_set, refuses_a_slip.get(), "show", part.c_str());
+  if (part == "effects" || part == "fitted") set("keep_effects", "true");
 }
 
 void Session::set(const char* key, const char* value) {
   call(tenon_options_set, options_.get(), key, value);
 }
 
-Owned<tenon_model> Session::read_model() const {
-  auto model = make<tenon_model>(tenon_model_read, arguments_.one("MODEL"), nullptr, 0);
-  for (const OutputFile& file : kOutputFiles) {
-    if (!arguments_.has(file.option)) continue;
-    call(tenon_model_check_output, model.get(), arguments_.one(file.option));
-  }
-  return model;
-}
-
 Owned<tenon_fit> Session::fit(const tenon_model* model) const {
   return make<tenon_fit>(tenon_fit_new, model, options());
 }
 
-void Session::deliver(const tenon_report* report) const {
-  for (const OutputFile& file : kOutputFiles) {
-    if (arguments_.has(file.option)) write_file(report, file, arguments_.one(file.option));
+Owned<tenon_fit> Session::open_fit(std::span<const std::string> paths, Source usual) const {
+  std::vector<Owned<tenon_table>> tables;
+  for (const std::string& path : paths) {
+    const Source source = source_of(path, usual);
+    if (source == Source::elsewhere) {
+      tables.push_back(make<tenon_table>(tenon_table_read, path.c_str(), path.c_str()));
+    } else if (paths.size() > 1) {
+      throw Failure(kBadInput, path + " stands for a whole fit, and goes with no other file");
+    } else {
+      return source == Source::model ? fit(read_model(path.c_str()).get())
+                                     : make<tenon_fit>(tenon_fit_read, path.c_str(), options());
+    }
+  }
+  return make<tenon_fit>(tenon_fit_import, pointers(tables).data(), std::ssize(tables), options());
+}
+
+void Session::save(const tenon_fit* fit) const {
+  if (!arguments_.has("--save")) return;
+  const Uninterrupted until_written;
+  call(tenon_fit_write, fit, options(), arguments_.one("--save"));
+}
+
+void Session::deliver(const Owned<tenon_report>& report) const {
+  for (const Output& output : outputs_) {
+    const Uninterrupted until_written;
+    call(tenon_report_write, report.get(), output.part.empty() ? nullptr : output.part.c_str(),
+         output.format, output.path.c_str());
   }
   const char* text = nullptr;
-  call(tenon_report_render, report, nullptr, arguments_.has("--json") ? "json" : "text", &text);
-  for (const std::string& warning : text_column(report, "warnings", "warning")) {
+  call(tenon_report_render, report.get(), nullptr, arguments_.has("--json") ? "json" : "text",
+       &text);
+  for (const std::string& warning : text_column(report.get(), "warnings", "warning")) {
     print_message("warning", warning);
   }
   print_result(text);

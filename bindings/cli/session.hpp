@@ -1,34 +1,56 @@
 // The steps that subcommands share.
 #pragma once
 
+#include <span>
+#include <string>
 #include <vector>
 
 #include "command.hpp"
 #include "library.hpp"
+#include "paths.hpp"
 
 namespace cli {
 
-// MODEL, and what shapes the printed report.
-std::vector<Option> model_options();
-// Those, and the settings and outputs of a fit.
-std::vector<Option> fitting_options();
+Owned<tenon_model> read_model(const char* path);
 
 class Session {
  public:
   explicit Session(Invocation invocation);
 
+  const Arguments& arguments() const { return arguments_; }
   const tenon_options* options() const { return options_.get(); }
   void set(const char* key, const char* value);
 
-  // Reads MODEL, and refuses a bad output path before any time goes into fitting.
-  Owned<tenon_model> read_model() const;
   Owned<tenon_fit> fit(const tenon_model* model) const;
+  // Loads, imports or makes the fit that the paths stand for; as `usual` says, if they do not tell.
+  Owned<tenon_fit> open_fit(std::span<const std::string> paths, Source usual) const;
+  Owned<tenon_fit> open_fit(const char* option, Source usual = Source::saved) const {
+    return open_fit(arguments_.all(option), usual);
+  }
+  // If --save asks for it.
+  void save(const tenon_fit* fit) const;
+
+  // Calls a function of tenon.h whose last arguments are options and a new report.
+  template <typename Function, typename... Inputs>
+  Owned<tenon_report> report(Function function, Inputs... inputs) const {
+    return make<tenon_report>(function, inputs..., options());
+  }
   // Writes the files asked for, the report to standard output and its warnings to standard error.
-  void deliver(const tenon_report* report) const;
+  void deliver(const Owned<tenon_report>& report) const;
 
  private:
+  struct Output {
+    std::string part;  // empty for the whole report
+    const char* format;
+    std::string path;
+  };
+
+  void plan_outputs();
+  void plan_part(const std::string& part);
+
   Arguments arguments_;
   Owned<tenon_options> options_;
+  std::vector<Output> outputs_;
 };
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <string>
 #include <system_error>
@@ -47,6 +48,53 @@ void interrupt(int number) {
   std::raise(number);
 }
 
+std::string duration_text(double seconds) {
+  const long whole = std::lround(std::ceil(seconds));
+  if (whole < 100) return std::to_string(whole) + " s";
+  const long minutes = (whole + 30) / 60;
+  if (minutes < 100) return std::to_string(minutes) + " min";
+  return std::to_string(minutes / 60) + " h " + std::to_string(minutes % 60) + " min";
+}
+
+// The time left is that of the stage, at the pace that it has had so far.
+class ProgressLine {
+ public:
+  void update(const char* stage, double fraction) {
+    const Clock::time_point now = Clock::now();
+    if (stage != stage_ || fraction < fraction_) {
+      stage_ = stage;
+      started_ = now;
+      first_fraction_ = fraction;
+    }
+    fraction_ = fraction;
+    if (now - drawn_ < kRedrawInterval) return;
+    drawn_ = now;
+    progress_shown = true;
+    write_all(STDERR_FILENO, std::string(kEraseLine) + bar() + " " + stage_ + time_left(now));
+  }
+
+ private:
+  std::string bar() const {
+    const auto percent = static_cast<size_t>(100 * fraction_);
+    std::string marks(percent * kBarWidth / 100, '#');
+    marks.resize(kBarWidth, '-');
+    return "[" + marks + "] " + std::to_string(percent) + "%";
+  }
+
+  std::string time_left(Clock::time_point now) const {
+    const double seconds = std::chrono::duration<double>(now - started_).count();
+    if (seconds < 1 || fraction_ <= first_fraction_) return "";
+    return ", " + duration_text(seconds * (1 - fraction_) / (fraction_ - first_fraction_)) +
+           " left";
+  }
+
+  std::string stage_;
+  Clock::time_point started_;
+  Clock::time_point drawn_ = Clock::now();  // a quick fit never draws
+  double first_fraction_ = 0;
+  double fraction_ = 0;
+};
+
 }  // namespace
 
 void handle_signals() {
@@ -79,17 +127,9 @@ void print_message(const char* kind, std::string_view message) {
 
 int32_t show_progress(void* /*context*/, const char* stage, double fraction) {
   static const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  static Clock::time_point drawn = Clock::now();  // a quick fit never draws
-  if (!on_terminal || Clock::now() - drawn < kRedrawInterval) return 0;
-  drawn = Clock::now();
-
-  const auto percent = static_cast<size_t>(100 * std::clamp(fraction, 0.0, 1.0));
-  std::string bar(percent * kBarWidth / 100, '#');
-  bar.resize(kBarWidth, '-');
-  progress_shown = true;
-  write_all(STDERR_FILENO,
-            std::string(kEraseLine) + "[" + bar + "] " + std::to_string(percent) + "% " + stage);
-  return 0;
+  static ProgressLine line;
+  if (on_terminal) line.update(stage, std::clamp(fraction, 0.0, 1.0));
+  return pending_signal;
 }
 
 }  // namespace cli

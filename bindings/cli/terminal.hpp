@@ -21,7 +21,8 @@ class Uninterrupted {
 void print_result(std::string_view text);
 void print_message(const char* kind, std::string_view message);
 
-// A tenon_progress callback. It keeps one line up to date, and only on a terminal.
+// A tenon_progress callback. It keeps one line up to date, and only on a terminal. It cancels
+// the call if Ctrl-C is waiting.
 int32_t show_progress(void* context, const char* stage, double fraction);
 
 }  // namespace cli

@@ -5,10 +5,8 @@
 
 #include "api/guard.hpp"
 #include "api/handles.hpp"
-#include "inla/inla.hpp"
+#include "compare/refit.hpp"
 #include "mcmc/mcmc.hpp"
-#include "numeric/stopwatch.hpp"
-#include "model/model.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/catalogue.hpp"
 #include "report/reports.hpp"
@@ -16,31 +14,18 @@
 namespace tenon::api {
 namespace {
 
-constexpr double kMaxStoredNumbers = 1e9;
-
-void require_room_for_draws(const Model& model, const FitOptions& options) {
-  const ParameterMap& map = model.parameter_map();
-  double per_draw = static_cast<double>(map.parameters().size()) + map.size();
-  if (options.keep_effects) per_draw += static_cast<double>(model.random_effect_count());
-  const double numbers = per_draw * options.chains * options.draws;
-  if (numbers <= kMaxStoredNumbers) return;
-  throw Error(
-      Status::limit,
-      fmt::format("{} of {} would hold {:.3g} numbers, and the limit is {:.0e}; ask for fewer",
-                  count_of(options.chains, "chain"), count_of(options.draws, "draw"), numbers,
-                  kMaxStoredNumbers));
+std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model,
+                               const tenon_options& given) {
+  FitOptions options = given.fit;
+  options.keep_effects |= needs_effects(*model, given.report);
+  return run_fit(model, options, given.progress);
 }
 
-std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model, tenon_options options) {
-  options.fit.keep_effects |= needs_effects(*model, options.report);
-  const bool by_mcmc = options.fit.method == Method::mcmc;
-  if (by_mcmc || options.fit.keep_effects) require_room_for_draws(*model, options.fit);
-
-  const Stopwatch stopwatch;
-  auto fit =
-      std::make_shared<Fit>((by_mcmc ? fit_mcmc : fit_inla)(model, options.fit, options.progress));
-  fit->seconds = stopwatch.seconds();
-  return fit;
+// With a goal of precision, no draws are added but those that were asked for or that it needs.
+Fit extend(const Fit& fit, const tenon_options& options) {
+  const Precision& until = options.fit.until;
+  const int draws = options.draws.value_or(until.is_set() ? 0 : options.fit.draws);
+  return extend_mcmc(fit, draws, until, options.fit.threads, options.progress);
 }
 
 using MarginalFunction = double (Distribution::*)(double) const;
@@ -70,7 +55,17 @@ using namespace tenon::api;
 tenon_status tenon_fit_new(const tenon_model* model, const tenon_options* options, tenon_fit** fit,
                            tenon_error** error) {
   return create(fit, error, [&] {
-    return tenon_fit{run(required(model, "model").model, or_defaults(options)), model->inputs};
+    const tenon_model& handle = required(model, "model");
+    return tenon_fit{run(handle.model, options_for(options, handle.inputs)), handle.inputs};
+  });
+}
+
+tenon_status tenon_fit_extend(const tenon_fit* fit, const tenon_options* options,
+                              tenon_fit** extended, tenon_error** error) {
+  return create(extended, error, [&] {
+    const tenon_fit& handle = required(fit, "fit");
+    Fit longer = extend(*handle.fit, options_for(options, handle.inputs));
+    return tenon_fit{std::make_shared<const Fit>(std::move(longer)), handle.inputs};
   });
 }
 
@@ -93,13 +88,14 @@ tenon_status tenon_fit_marginal(const tenon_fit* fit, const char* quantity, cons
 void tenon_fit_free(tenon_fit* fit) { delete fit; }
 
 tenon_status tenon_comparison_new(const tenon_fit* fit, const tenon_fit* reference,
-                                  const tenon_options* /*options*/, tenon_comparison** comparison,
+                                  const tenon_options* options, tenon_comparison** comparison,
                                   tenon_error** error) {
   return create(comparison, error, [&] {
-    tenon_comparison made{
-        Comparison(required(fit, "fit").fit, required(reference, "reference").fit), fit->inputs};
-    made.inputs.insert(made.inputs.end(), reference->inputs.begin(), reference->inputs.end());
-    return made;
+    InputFiles inputs = required(fit, "fit").inputs;
+    add_inputs(inputs, required(reference, "reference").inputs);
+    const tenon_options& given = options_for(options, inputs);
+    return tenon_comparison{Comparison(fit->fit, reference->fit, given.comparison, given.progress),
+                            std::move(inputs)};
   });
 }
 

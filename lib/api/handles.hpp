@@ -4,17 +4,23 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "api/options.hpp"
 #include "api/output_file.hpp"
 #include "compare/comparison.hpp"
-#include "numeric/progress.hpp"
 #include "posterior/fit.hpp"
 #include "report/report.hpp"
 #include "table/table.hpp"
 #include "tenon.h"
+
+namespace tenon {
+struct Spec;
+}
 
 namespace tenon::api {
 
@@ -34,20 +40,18 @@ class TextStore {
   mutable std::map<Key, std::string> texts_;
 };
 
-// The defaults, for NULL.
-tenon_options or_defaults(const tenon_options* options);
-
 }  // namespace tenon::api
 
-struct tenon_options {
-  tenon::FitOptions fit;
-  tenon::ReportOptions report;
-  tenon::Progress progress;
-};
-
 struct tenon_table {
-  tenon::Table table;
+  struct File {
+    std::string path;  // as it was given
+    std::string text;
+  };
+
+  tenon::Table table;            // of a file, only its name
   std::vector<int32_t> types{};  // per column, which an empty one cannot tell by itself
+  std::optional<File> file{};
+  tenon::api::InputFiles inputs{};
   tenon::api::TextStore<size_t> terminated{};  // per column: its cells, each ending in a zero byte
 };
 
@@ -71,3 +75,16 @@ struct tenon_report {
   tenon::api::InputFiles inputs;
   tenon::api::TextStore<std::pair<std::string, std::string>> renderings{};  // by part and format
 };
+
+namespace tenon::api {
+
+// The tables that a call is given, each checked not to be NULL. Their files join the inputs.
+std::span<const tenon_table* const> given_tables(const tenon_table* const* tables, int64_t count,
+                                                 InputFiles& inputs);
+// The same as a model reads them.
+std::vector<Table> model_tables(const tenon_table* const* tables, int64_t count,
+                                InputFiles& inputs);
+// The files that the model's outcomes name.
+void add_data_files(InputFiles& inputs, const Spec& spec);
+
+}  // namespace tenon::api

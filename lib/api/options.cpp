@@ -1,15 +1,14 @@
 // The options' keys, and the values that each accepts.
+#include "api/options.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-
 #include "api/guard.hpp"
-#include "api/handles.hpp"
+#include "api/option_value.hpp"
+#include "api/part_names.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/wording.hpp"
-#include "report/common_parts.hpp"
+#include "simulate/design/trial_design.hpp"
 
 namespace tenon::api {
 namespace {
@@ -17,88 +16,45 @@ namespace {
 constexpr int kMaxChains = 256;
 constexpr int kMaxIterations = 10'000'000;
 constexpr int kMaxDepth = 15;
+constexpr int kMaxSeeds = 1000;
+constexpr int kMaxGroups = 1000;
+constexpr int kMaxReplicates = 100'000;
 constexpr int64_t kMaxSeed = (int64_t{1} << 53) - 1;  // every seed is exact as a number in JSON
-constexpr size_t kMaxListLength = 1000;
-
-class Value {
- public:
-  Value(std::string_view key, std::string_view text) : key_(key), text_(text) {}
-
-  template <typename Integer>
-  Integer whole(Integer least, Integer most) const {
-    const double value = number();
-    const std::string expected = fmt::format("a whole number from {} to {}", least, most);
-    if (value != std::trunc(value) || value < static_cast<double>(least)) reject(expected);
-    if (value > static_cast<double>(most)) reject(expected, Status::limit);
-    return static_cast<Integer>(value);
-  }
-
-  double between(double low, double high) const {
-    const double value = number();
-    if (value > low && value < high) return value;
-    reject(fmt::format("a number above {} and below {}", low, high));
-  }
-
-  bool truth() const {
-    if (text_ != "true" && text_ != "false") reject("true or false");
-    return text_ == "true";
-  }
-
-  Method method() const {
-    if (text_ != "inla" && text_ != "mcmc") reject("inla or mcmc");
-    return text_ == "inla" ? Method::inla : Method::mcmc;
-  }
-
-  std::vector<double> probabilities() const {
-    std::vector<double> values;
-    std::vector<std::string> names;
-    for (size_t start = 0; start <= text_.size();) {
-      const size_t end = std::min(text_.find(',', start), text_.size());
-      values.push_back(Value(key_, text_.substr(start, end - start)).number());
-      names.push_back(quantile_name(values.back()));
-      if (!(values.back() > 0 && values.back() < 1) ||
-          std::count(names.begin(), names.end(), names.back()) > 1) {
-        reject("a list of different probabilities above 0 and below 1, such as 0.05,0.5,0.95");
-      }
-      require_room(values.size() - 1);
-      start = end + 1;
-    }
-    return values;
-  }
-
-  void append_to(std::vector<std::string>& list) const {
-    require_room(list.size());
-    list.emplace_back(text_);
-  }
-
- private:
-  // NaN unless the whole text, outer spaces aside, is one number.
-  double number() const {
-    std::string_view text = text_.substr(0, text_.find_last_not_of(' ') + 1);
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    if (text.starts_with('+')) text.remove_prefix(1);
-    double value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return failure == std::errc() && end == text.data() + text.size() ? value : kUndefined;
-  }
-
-  void require_room(size_t used) const {
-    if (used < kMaxListLength) return;
-    throw Error(Status::limit,
-                fmt::format("the option {} takes at most {} values", key_, kMaxListLength));
-  }
-
-  [[noreturn]] void reject(std::string_view expected,
-                           Status status = Status::invalid_argument) const {
-    throw Error(status,
-                fmt::format("the option {} must be {}, not {}", key_, expected, in_quotes(text_)));
-  }
-
-  std::string_view key_;
-  std::string_view text_;
-};
 
 using Options = tenon_options&;
+using Value = OptionValue;
+
+void set_threads(Options o, Value v) {
+  o.fit.threads = o.prediction.threads = o.replication.threads = v.count(0, kMaxThreads);
+}
+
+void set_seed(Options o, Value v) {
+  o.seed = o.fit.seed = o.prediction.seed = o.replication.seed = v.whole(0, kMaxSeed);
+}
+
+void set_method(Options o, Value v) {
+  o.fit.method = v.is("inla", "mcmc") ? Method::inla : Method::mcmc;
+}
+
+void set_scale(Options o, Value v) {
+  o.prediction.scale = v.is("response", "link") ? PredictionScale::response : PredictionScale::link;
+}
+
+void set_thresholds(Options o, Value v) {
+  std::vector<double> thresholds = v.numbers();
+  o.comparison.thresholds = thresholds;
+  o.prediction.thresholds = std::move(thresholds);
+}
+
+void add_covariate(Options o, Value v) {
+  const auto [column, value] = v.split('=', "COLUMN=VALUE");
+  v.append(CovariateValue{column.text(), value.text()}, o.prediction.at);
+}
+
+void add_part(std::vector<std::string>& parts, Value v) {
+  require_part_name(v.text());
+  v.append_to(parts);
+}
 
 struct Key {
   std::string_view name;
@@ -106,35 +62,75 @@ struct Key {
 };
 
 constexpr Key kKeys[] = {
-    {"method", [](Options o, Value v) { o.fit.method = v.method(); }},
-    {"threads", [](Options o, Value v) { o.fit.threads = v.whole(0, kMaxThreads); }},
-    {"inla_tolerance", [](Options o, Value v) { o.fit.tolerance = v.between(0, 1); }},
-    {"chains", [](Options o, Value v) { o.fit.chains = v.whole(1, kMaxChains); }},
-    {"draws", [](Options o, Value v) { o.fit.draws = v.whole(1, kMaxIterations); }},
-    {"warmup", [](Options o, Value v) { o.fit.warmup = v.whole(0, kMaxIterations); }},
-    {"seed", [](Options o, Value v) { o.fit.seed = v.whole(int64_t{0}, kMaxSeed); }},
-    {"target_accept", [](Options o, Value v) { o.fit.target_accept = v.between(0, 1); }},
-    {"max_depth", [](Options o, Value v) { o.fit.max_depth = v.whole(1, kMaxDepth); }},
+    {"threads", set_threads},
+    {"seed", set_seed},
+    {"output", [](Options o, Value v) { v.append_to(o.outputs); }},
+
+    {"method", set_method},
+    {"inla_tolerance", [](Options o, Value v) { o.fit.tolerance = v.fraction(); }},
+    {"chains", [](Options o, Value v) { o.fit.chains = v.count(1, kMaxChains); }},
+    {"draws", [](Options o, Value v) { o.draws = o.fit.draws = v.count(1, kMaxIterations); }},
+    {"warmup", [](Options o, Value v) { o.fit.warmup = v.count(0, kMaxIterations); }},
+    {"target_accept", [](Options o, Value v) { o.fit.target_accept = v.fraction(); }},
+    {"max_depth", [](Options o, Value v) { o.fit.max_depth = v.count(1, kMaxDepth); }},
     {"keep_effects", [](Options o, Value v) { o.fit.keep_effects = v.truth(); }},
+    {"until_ess", [](Options o, Value v) { o.fit.until.ess = v.positive(); }},
+    {"until_mcse", [](Options o, Value v) { o.fit.until.mcse = v.positive(); }},
+    {"until_quantity", [](Options o, Value v) { v.append_to(o.fit.until.quantities); }},
+    {"max_draws", [](Options o, Value v) { o.fit.until.max_draws = v.count(1, kMaxIterations); }},
+    {"keep_data", [](Options o, Value v) { o.saving.keep_data = v.truth(); }},
+    {"rename", [](Options o, Value v) { v.append_to(o.renamings); }},
+
     {"quantiles", [](Options o, Value v) { o.report.probabilities = v.probabilities(); }},
     {"quantity", [](Options o, Value v) { v.append_to(o.report.quantities); }},
-    {"show", [](Options o, Value v) { v.append_to(o.report.show); }},
-    {"hide", [](Options o, Value v) { v.append_to(o.report.hide); }},
+    {"show", [](Options o, Value v) { add_part(o.report.show, v); }},
+    {"hide", [](Options o, Value v) { add_part(o.report.hide, v); }},
+
+    {"thresholds", set_thresholds},
+    {"tolerance",
+     [](Options o, Value v) { o.comparison.tolerances = Tolerances::parse(v.text()); }},
+    {"stability", [](Options o, Value v) { o.comparison.stability = v.truth(); }},
+    {"seeds", [](Options o, Value v) { o.seeds = v.count(2, kMaxSeeds); }},
+    {"prior", [](Options o, Value v) { v.append_to(o.priors); }},
+    {"replicates",
+     [](Options o, Value v) { o.replication.replicates = v.count(1, kMaxReplicates); }},
+
+    {"from", [](Options o, Value v) { o.prediction.from = v.number(); }},
+    {"horizon", [](Options o, Value v) { o.prediction.horizon = v.number(); }},
+    {"times", [](Options o, Value v) { o.prediction.times = v.numbers(); }},
+    {"scale", set_scale},
+    {"noise", [](Options o, Value v) { o.prediction.noise = v.truth(); }},
+    {"subject", [](Options o, Value v) { v.append_to(o.prediction.subjects); }},
+    {"prediction_draws",
+     [](Options o, Value v) { o.prediction.draws = v.count(1, kMaxPredictionDraws); }},
+    {"population", [](Options o, Value v) { o.population = v.truth(); }},
+    {"at", add_covariate},
+    {"by", [](Options o, Value v) { o.prediction.by = v.text(); }},
+    {"level", [](Options o, Value v) { v.append_to(o.prediction.levels); }},
+    {"typical", [](Options o, Value v) { o.prediction.typical = v.truth(); }},
+    {"measure", [](Options o, Value v) { o.prediction.measure = v.text(); }},
+    {"outcome", [](Options o, Value v) { o.prediction.outcome = v.text(); }},
+    {"groups", [](Options o, Value v) { o.prediction.groups = v.count(1, kMaxGroups); }},
+
+    {"from_prior", [](Options o, Value v) { o.from_prior = v.truth(); }},
+    {"trials", [](Options o, Value v) { o.trials = v.count(1, kMaxTrials); }},
 };
 
 const Key& find_key(std::string_view name) {
-  std::vector<std::string> names;
   for (const Key& key : kKeys) {
     if (key.name == name) return key;
-    names.emplace_back(key.name);
   }
-  refuse(fmt::format("there is no option {}.{}", in_quotes(name), did_you_mean(name, names)));
+  refuse(fmt::format("there is no option {}.{}", in_quotes(name),
+                     did_you_mean(name, cells<std::string>(std::span(kKeys), &Key::name))));
 }
 
 }  // namespace
 
-tenon_options or_defaults(const tenon_options* options) {
-  return options != nullptr ? *options : tenon_options();
+const tenon_options& options_for(const tenon_options* options, const InputFiles& inputs) {
+  static const tenon_options defaults;
+  if (options == nullptr) return defaults;
+  check_outputs(options->outputs, inputs);
+  return *options;
 }
 
 }  // namespace tenon::api
@@ -149,7 +145,7 @@ tenon_status tenon_options_set(tenon_options* options, const char* key, const ch
                                tenon_error** error) {
   return guard(error, [&] {
     const Key& found = find_key(required_text(key, "key"));
-    found.set(required(options, "options"), Value(found.name, required_text(value, "value")));
+    found.set(required(options, "options"), OptionValue(found.name, required_text(value, "value")));
   });
 }
 

@@ -9,17 +9,22 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <set>
 #include <system_error>
 
 #include "numeric/error.hpp"
+#include "tenon.h"
 
 namespace tenon::api {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void cannot_write(const std::string& path, int cause) {
-  throw Error(Status::file,
+// No other layer writes files, and so none has a name for it.
+constexpr Status kWriteFailed{TENON_WRITE_FAILED};
+
+[[noreturn]] void cannot_write(const std::string& path, int cause, Status status = Status::file) {
+  throw Error(status,
               fmt::format("cannot write \"{}\": {}", path, std::generic_category().message(cause)));
 }
 
@@ -66,7 +71,7 @@ class SignalsHeld {
 class File {
  public:
   File(int descriptor, const std::string& name) : descriptor_(descriptor), name_(name) {
-    if (descriptor_ < 0) cannot_write(name_, errno);
+    if (descriptor_ < 0) cannot_write(name_, errno, kWriteFailed);
   }
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -76,7 +81,7 @@ class File {
     const SignalsHeld held;
     while (!contents.empty()) {
       const ssize_t written = ::write(descriptor_, contents.data(), contents.size());
-      if (written < 0 && errno != EINTR) cannot_write(name_, errno);
+      if (written < 0 && errno != EINTR) cannot_write(name_, errno, kWriteFailed);
       contents.remove_prefix(std::max<ssize_t>(written, 0));
     }
   }
@@ -105,7 +110,7 @@ void replace(const std::string& path, std::string_view contents) {
     if (stat(destination.c_str(), &earlier) == 0) fchmod(descriptor, earlier.st_mode & 0777);
     file.write(contents);
     if (fsync(descriptor) != 0 || rename(draft.c_str(), destination.c_str()) != 0) {
-      cannot_write(path, errno);
+      cannot_write(path, errno, kWriteFailed);
     }
   } catch (...) {
     unlink(draft.c_str());
@@ -114,6 +119,16 @@ void replace(const std::string& path, std::string_view contents) {
 }
 
 }  // namespace
+
+void add_input(InputFiles& inputs, const std::string& path) {
+  std::error_code failure;
+  const fs::path full = fs::absolute(path, failure);
+  inputs.push_back(failure ? path : full.string());
+}
+
+void add_inputs(InputFiles& inputs, const InputFiles& more) {
+  inputs.insert(inputs.end(), more.begin(), more.end());
+}
 
 void check_output(const std::string& path, const InputFiles& inputs) {
   if (path.empty()) throw Error(Status::invalid_argument, "the output path is empty");
@@ -129,6 +144,22 @@ void check_output(const std::string& path, const InputFiles& inputs) {
   if (is_stream(path)) return;
   const fs::path directory = destination_of(path).parent_path();
   if (access(directory.c_str(), W_OK | X_OK) != 0) cannot_write(path, errno);
+}
+
+void check_outputs(const std::vector<std::string>& paths, const InputFiles& inputs) {
+  std::set<fs::path> destinations;
+  for (const std::string& path : paths) {
+    check_output(path, inputs);
+    if (is_stream(path) || destinations.insert(destination_of(path)).second) continue;
+    throw Error(Status::invalid_argument,
+                fmt::format("two outputs are the file \"{}\"; give each its own path", path));
+  }
+}
+
+void make_directory(const std::string& path) {
+  std::error_code failure;
+  fs::create_directories(path, failure);
+  if (failure) cannot_write(path, failure.value());
 }
 
 void write_output(const std::string& path, std::string_view contents) {

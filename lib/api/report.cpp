@@ -1,13 +1,18 @@
 #include "api/guard.hpp"
 #include "api/handles.hpp"
 #include "report/render.hpp"
-#include "report/reports.hpp"
 
 namespace tenon::api {
 namespace {
 
+// Simulated data take the name that their model knows them by.
+std::string table_name(const std::string& part) {
+  constexpr std::string_view kData = "data[";
+  return part.starts_with(kData) ? part.substr(kData.size(), part.size() - kData.size() - 1) : part;
+}
+
 tenon_table table_of(const Part& part) {
-  Table table(part.name);
+  Table table(table_name(part.name));
   std::vector<int32_t> types;
   for (const ResultTable::Column& column : part.table().columns) {
     types.push_back(column.style == Style::text ? TENON_TEXT : TENON_NUMBERS);
@@ -32,32 +37,6 @@ const Part* find_part(const tenon_report& handle, const char* name) {
 
 using namespace tenon;
 using namespace tenon::api;
-
-tenon_status tenon_model_report(const tenon_model* model, const tenon_options* options,
-                                tenon_report** report, tenon_error** error) {
-  return create(report, error, [&] {
-    const tenon_model& handle = required(model, "model");
-    return tenon_report{model_report(*handle.model, or_defaults(options).report), handle.inputs};
-  });
-}
-
-tenon_status tenon_fit_report(const tenon_fit* fit, const tenon_options* options,
-                              tenon_report** report, tenon_error** error) {
-  return create(report, error, [&] {
-    const tenon_fit& handle = required(fit, "fit");
-    return tenon_report{fit_report(handle.fit, or_defaults(options).report), handle.inputs};
-  });
-}
-
-tenon_status tenon_comparison_report(const tenon_comparison* comparison,
-                                     const tenon_options* options, tenon_report** report,
-                                     tenon_error** error) {
-  return create(report, error, [&] {
-    const tenon_comparison& handle = required(comparison, "comparison");
-    return tenon_report{comparison_report(handle.comparison, or_defaults(options).report),
-                        handle.inputs};
-  });
-}
 
 tenon_status tenon_report_table(const tenon_report* report, const char* part, tenon_table** table,
                                 tenon_error** error) {

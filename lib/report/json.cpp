@@ -105,7 +105,8 @@ class Document {
       return;
     }
     const ResultTable table = part.table();
-    for (const Field& field : fields_of(table, false)) append_value(value_of(*field.name), field, 0);
+    for (const Field& field : fields_of(table, false))
+      append_value(value_of(*field.name), field, 0);
   }
 
   std::string text() const {

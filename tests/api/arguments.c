@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "support/api.h"
+#include "support/workflow.h"
 
 static void a_table_gives_back_what_it_was_given(void** state) {
   (void)state;
@@ -52,10 +53,25 @@ static void a_table_refuses_what_does_not_fit(void** state) {
 static void options_are_validated(void** state) {
   (void)state;
   static const char* const bad[][2] = {
-      {"draws", "0"},        {"draws", "1.5"},         {"draws", "10 000"},
-      {"draws", ""},         {"draws", "nan"},         {"seed", "-1"},
-      {"method", "MCMC"},    {"target_accept", "1"},   {"keep_effects", "yes"},
-      {"quantiles", "0.5,"}, {"quantiles", "0.1,0.1"}, {"inla_tolerance", "0,03"},
+      {"draws", "0"},
+      {"draws", "1.5"},
+      {"draws", "10 000"},
+      {"draws", ""},
+      {"draws", "nan"},
+      {"seed", "-1"},
+      {"method", "MCMC"},
+      {"target_accept", "1"},
+      {"keep_effects", "yes"},
+      {"quantiles", "0.5,"},
+      {"quantiles", "0.1,0.1"},
+      {"inla_tolerance", "0,03"},
+      {"until_ess", "0"},
+      {"from", "inf"},
+      {"times", "1;2"},
+      {"scale", "logit"},
+      {"at", "sex"},
+      {"at", "=f"},
+      {"seeds", "1"},
   };
   tenon_options* options;
   OK(tenon_options_new(&options, &error));
@@ -63,11 +79,39 @@ static void options_are_validated(void** state) {
     REFUSED(tenon_options_set(options, bad[i][0], bad[i][1], &error), bad[i][0]);
   }
   REFUSED(tenon_options_set(options, "chain", "2", &error), "\"chains\"");
+  REFUSED(tenon_options_set(options, "show", "efects", &error), "\"effects\"");
   FAILS(tenon_options_set(options, "draws", "2147483648", &error), TENON_LIMIT, "10000000");
   FAILS(tenon_options_set(options, "seed", "9007199254740993", &error), TENON_LIMIT, "seed");
   OK(tenon_options_set(options, "draws", " 2e3 ", &error));
   OK(tenon_options_set(options, "quantiles", "0.1, 0.9", &error));
   tenon_options_free(options);
+}
+
+static int refused_parts;
+
+static void show_each_part(const tenon_report* report) {
+  tenon_options* options = make_options("");
+  tenon_table* contents;
+  const char* parts[100];
+  int64_t count;
+  OK(tenon_report_table(report, "contents", &contents, &error));
+  OK(tenon_table_size(contents, &count, NULL, &error));
+  OK(tenon_table_get_text(contents, "part", parts, 100, &error));
+  for (int64_t i = 0; i < count; ++i) {
+    if (tenon_options_set(options, "show", parts[i], NULL) == TENON_OK) continue;
+    print_error("lib/api/part_names.cpp lacks \"%s\"\n", parts[i]);
+    ++refused_parts;
+  }
+  tenon_table_free(contents);
+  tenon_options_free(options);
+}
+
+static void every_part_can_be_asked_for(void** state) {
+  (void)state;
+  Workflow flow = {.threads = "1", .inspect = show_each_part};
+  assert_false(run_steps(&flow, 0, kStepCount));
+  assert_int_equal(refused_parts, 0);
+  free_workflow(&flow);
 }
 
 static void an_error_says_where(void** state) {
@@ -97,6 +141,7 @@ static void null_is_an_error(void** state) {
   tenon_fit* fit;
   tenon_comparison* comparison;
   tenon_report* report;
+  int64_t size;
   const tenon_table* tables[] = {NULL};
   const char* text = "";
   double x = 0;
@@ -115,9 +160,17 @@ static void null_is_an_error(void** state) {
   REFUSED(tenon_model_parse("", NULL, 1, &model, &error), "NULL");
   REFUSED(tenon_model_parse("", tables, 1, &model, &error), "NULL");
   REFUSED(tenon_model_rebuild(NULL, tables, 1, &model, &error), "NULL");
-  REFUSED(tenon_model_check_output(NULL, "x", &error), "NULL");
+  REFUSED(tenon_table_read("x", NULL, &table, &error), "NULL");
   REFUSED(tenon_fit_new(NULL, NULL, &fit, &error), "NULL");
   REFUSED(tenon_fit_marginal(NULL, "x", "cdf", &x, 1, &x, &error), "NULL");
+  REFUSED(tenon_fit_extend(NULL, NULL, &fit, &error), "NULL");
+  REFUSED(tenon_fit_import(tables, 1, NULL, &fit, &error), "NULL");
+  REFUSED(tenon_fit_write(NULL, NULL, "x", &error), "NULL");
+  REFUSED(tenon_fit_read(NULL, NULL, &fit, &error), "NULL");
+  REFUSED(tenon_fit_encode(NULL, NULL, NULL, 0, &size, &error), "NULL");
+  REFUSED(tenon_fit_decode(NULL, 1, NULL, &fit, &error), "NULL");
+  REFUSED(tenon_fit_check(NULL, "chains", NULL, &report, &error), "NULL");
+  REFUSED(tenon_fit_rank(NULL, &text, 1, NULL, &report, &error), "NULL");
   REFUSED(tenon_comparison_new(NULL, NULL, NULL, &comparison, &error), "NULL");
   REFUSED(tenon_model_report(NULL, NULL, &report, &error), "NULL");
   REFUSED(tenon_fit_report(NULL, NULL, &report, &error), "NULL");
@@ -140,6 +193,7 @@ int main(void) {
       cmocka_unit_test(a_table_gives_back_what_it_was_given),
       cmocka_unit_test(a_table_refuses_what_does_not_fit),
       cmocka_unit_test(options_are_validated),
+      cmocka_unit_test(every_part_can_be_asked_for),
       cmocka_unit_test(an_error_says_where),
       cmocka_unit_test(null_is_an_error),
   };

@@ -54,7 +54,7 @@ static void check_writes(const char* path, tenon_status status, const char* frag
 
 static void a_full_disk_is_an_error(void** state) {
   (void)state;
-  check_writes("/dev/full", TENON_FILE_ERROR, "No space left");
+  check_writes("/dev/full", TENON_WRITE_FAILED, "No space left");
 }
 
 static void a_closed_pipe_is_an_error(void** state) {
@@ -64,7 +64,7 @@ static void a_closed_pipe_is_an_error(void** state) {
   assert_int_equal(pipe(ends), 0);
   close(ends[0]);
   snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
-  check_writes(path, TENON_FILE_ERROR, "Broken pipe");
+  check_writes(path, TENON_WRITE_FAILED, "Broken pipe");
   close(ends[1]);
 }
 
@@ -78,7 +78,7 @@ static void a_failed_write_leaves_the_earlier_file(void** state) {
   setrlimit(RLIMIT_FSIZE, &small);
   const tenon_status status = tenon_report_write(report, "draws", "csv", "out", &error);
   setrlimit(RLIMIT_FSIZE, &usual);
-  FAILS(status, TENON_FILE_ERROR, "too large");
+  FAILS(status, TENON_WRITE_FAILED, "too large");
   check_contents("out", "earlier");
   unlink("out");
 }

@@ -2,18 +2,19 @@
 
 import os
 import pty
+import re
 import resource
 import select
 import signal
 import subprocess
 import unittest
 
-from project import DATA, MODEL, PBC, PROGRAM, ProgramTest
+from project import DATA, MODEL, PBC, PROGRAM, ROOT, ProgramTest
 
 
 class BadInput(ProgramTest):
     def test_usage(self):
-        self.refused("fit, compare, check")
+        self.refused("check, fit, summary")
         self.refused("fitt", "fitt", "model.toml")
         self.refused("MODEL", "fit")
         self.refused("--drawz", "fit", "model.toml", "--drawz", "3")
@@ -26,7 +27,23 @@ class BadInput(ProgramTest):
         self.refused("whole number", "fit", "model.toml", "--draws", str(2**31))
         self.refused("probabilities", "fit", "model.toml", "--quantiles", "2.5,97.5")
         self.refused('"sigma[y]"', "fit", "model.toml", "--quantity", "sigma[z] > 1")
-        self.refused("effects", "fit", "model.toml", "--show", "effect")
+        self.refused("--save", "fit", "model.toml", "--keep-data")
+        self.refused("PART=FILE", "fit", "model.toml", "--csv", "out.csv")
+
+    def test_slips_are_refused_before_a_long_fit(self):
+        endless = ["fit", PBC, "--method", "mcmc", "--warmup", "10000000"]
+        self.refused('"effects"', *endless, "--show", "effect")
+        self.refused('"density_plot"', *endless, "--svg", "density_plots=out.svg")
+        self.refused("No such file", *endless, "--save", "absent/out.fit")
+        self.refused("two outputs", *endless, "--save", "out", "--html", "./out")
+
+    def test_every_command_has_help(self):
+        commands = self.tenon(status=2).stderr.split("commands ")[1].split(";")[0].split(", ")
+        manual = (ROOT / "docs/command-line.md").read_text()
+        for command in commands:
+            self.assertIn(f"`tenon {command} ", manual)
+            for option in re.findall(r"^  (--[a-z-]+)", self.tenon(command, "--help").stdout, re.M):
+                self.assertIn(option, manual)
 
     def test_files(self):
         self.refused("absent.toml", "fit", "absent.toml")
@@ -39,7 +56,8 @@ class BadOutput(ProgramTest):
         os.symlink("data.csv", self.folder / "link.csv")
         os.link(self.folder / "data.csv", self.folder / "twin.csv")
         for path in ("model.toml", "./data.csv", "link.csv", "twin.csv"):
-            self.refused("is the input file", "fit", "model.toml", "--draws-csv", path)
+            for option in ("--draws-csv", "--save", "--html"):
+                self.refused("is the input file", "fit", "model.toml", option, path)
         self.assertEqual((self.folder / "data.csv").read_text(), DATA)
         self.assertEqual((self.folder / "model.toml").read_text(), MODEL)
 
@@ -55,6 +73,12 @@ class BadOutput(ProgramTest):
         self.tenon("fit", "model.toml", "--draws-csv", "draws.csv", status=1, preexec_fn=limit_file_size)
         self.assertEqual((self.folder / "draws.csv").read_text(), "earlier")
         self.assertEqual(sorted(os.listdir(self.folder)), ["data.csv", "draws.csv", "model.toml"])
+
+    def test_a_full_disk(self):
+        for option in ("--save", "--html"):
+            self.assertIn("No space", self.tenon("fit", "model.toml", option, "/dev/full", status=1).stderr)
+        with open("/dev/full", "w") as full:
+            self.tenon("fit", "model.toml", status=1, stdout=full)
 
     def test_a_closed_pipe(self):
         reader, writer = os.pipe()
@@ -74,8 +98,10 @@ class Terminal(ProgramTest):
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             try:
-                self.assertTrue(select.select([screen], [], [], 60)[0])
-                self.assertIn(b"% ", os.read(screen, 4096))
+                shown = b""
+                while not re.search(rb"% .*, \d+ \w+.* left", shown):
+                    self.assertTrue(select.select([screen], [], [], 60)[0], shown)
+                    shown += os.read(screen, 4096)
                 process.send_signal(signal.SIGINT)
                 self.assertEqual(process.wait(timeout=30), -signal.SIGINT)
             finally:

@@ -4,15 +4,11 @@ import csv
 import math
 import statistics
 import unittest
+from xml.etree import ElementTree
 
-from project import MEAN, MODEL, PBC, SD, ProgramTest
+from project import INTERCEPT, MEAN, MODEL, PBC, SD, ProgramTest, by_name
 
-INTERCEPT = "beta[y,Intercept]"
 STATISTICS = ["name", "mean", "sd", "q2.5", "q50", "q97.5"]
-
-
-def by_name(rows: list[dict]) -> dict[str, dict]:
-    return {row["name"]: row for row in rows}
 
 
 class Fit(ProgramTest):
@@ -22,7 +18,8 @@ class Fit(ProgramTest):
         self.assertEqual((fit["method"], fit["warnings"]), ("inla", []))
         rows = by_name(fit["parameters"])
         self.assertEqual(list(rows), [INTERCEPT, "sigma[y]", *quantities])
-        self.assertEqual(list(rows[INTERCEPT]), [*STATISTICS, "mode"])
+        self.assertEqual(list(rows[INTERCEPT]), [*STATISTICS, "mode", "inla_error"])
+        self.assertLess(rows[INTERCEPT]["inla_error"], 0.03)
         self.assertAlmostEqual(rows[INTERCEPT]["mean"], MEAN, delta=0.01 * SD)
         self.assertAlmostEqual(rows[INTERCEPT]["sd"], SD, delta=0.01 * SD)
         self.assertAlmostEqual(rows[quantities[0]]["mean"], math.exp(MEAN + SD**2 / 2), delta=0.04)
@@ -75,6 +72,15 @@ class Fit(ProgramTest):
                 self.assertAlmostEqual(effects[f"b[g,{level},y.Intercept]"]["mean"], mean, delta=0.1 * sd)
                 self.assertAlmostEqual(row["mean"], 10 + mean, delta=0.1 * sd)
                 self.assertAlmostEqual(row["sd"], sd, delta=0.1 * sd)
+
+    def test_files_hold_the_page_a_table_and_a_figure(self):
+        files = ["--html", "page.html", "--csv", "fitted=a=b.csv", "--svg", "density_plot=density.svg"]
+        done = self.tenon("fit", "model.toml", "--method", "mcmc", "--draws", "20", *files)
+        self.assertNotIn("fitted", done.stdout)
+        self.assertIn("effective sample size", self.read("page.html"))
+        self.assertIn("<svg", self.read("page.html"))
+        self.assertTrue(self.read("a=b.csv").startswith("outcome,kind,row,"))
+        self.assertTrue(ElementTree.fromstring(self.read("density.svg")).tag.endswith("svg"))
 
 
 class Compare(ProgramTest):

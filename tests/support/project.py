@@ -26,6 +26,11 @@ sigma = "fixed(1)"
 """
 DATA = "y\n1\n2\n3\n4\n"
 MEAN, SD = 2, 5**-0.5
+INTERCEPT = "beta[y,Intercept]"
+
+
+def by_name(rows: list[dict]) -> dict[str, dict]:
+    return {row["name"]: row for row in rows}
 
 
 class ProgramTest(unittest.TestCase):
@@ -33,6 +38,12 @@ class ProgramTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="tenon test ")))
         (self.folder / "model.toml").write_text(MODEL)
         (self.folder / "data.csv").write_text(DATA)
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).write_text(text)
+
+    def read(self, name: str) -> str:
+        return (self.folder / name).read_text()
 
     def tenon(self, *arguments, status: int = 0, **options) -> subprocess.CompletedProcess:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
@@ -44,6 +55,6 @@ class ProgramTest(unittest.TestCase):
         return json.loads(self.tenon(*arguments, "--json").stdout)
 
     def refused(self, fragment: str, *arguments) -> None:
-        done = self.tenon(*arguments, status=2)
+        done = self.tenon(*arguments, status=2, timeout=60)
         self.assertIn(fragment, done.stderr)
         self.assertEqual(done.stdout, "")

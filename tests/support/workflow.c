@@ -29,6 +29,7 @@ static int absorb_part(Workflow* flow, const tenon_report* report, const char* p
 
 /* Takes in one part of the report that a call has just made, if it has, and frees the report. */
 static int finish(Workflow* flow, int failed, tenon_report* report, const char* part) {
+  if (!failed && flow->inspect != NULL) flow->inspect(report);
   failed = failed || absorb_part(flow, report, part, "csv") ||
            absorb_part(flow, report, part, "json") || absorb_part(flow, report, part, "text");
   tenon_report_free(report);
@@ -46,7 +47,10 @@ static int make_options(Workflow* flow) {
          set(flow, "threads", flow->threads) || set(flow, "inla_tolerance", "0.5") ||
          set(flow, "chains", "2") || set(flow, "warmup", "20") || set(flow, "draws", "20") ||
          set(flow, "max_depth", "3") || set(flow, "quantiles", "0.25,0.75") ||
-         set(flow, "quantity", "beta[y,time] / sigma[y] > 0.5");
+         set(flow, "quantity", "beta[y,time] / sigma[y] > 0.5") || set(flow, "seeds", "2") ||
+         set(flow, "prior", "alpha = normal(0, 0.25)") || set(flow, "replicates", "20") ||
+         set(flow, "from", "1.1") || set(flow, "horizon", "2.5") ||
+         set(flow, "prediction_draws", "32") || set(flow, "keep_data", "true");
 }
 
 static int make_tables(Workflow* flow) {
@@ -134,6 +138,67 @@ static int compare(Workflow* flow) {
   return finish(flow, failed, report, "parameters");
 }
 
+static int draw_page(Workflow* flow) {
+  tenon_report* report;
+  const char* page; /* it holds a timing, so only the figure counts as a result */
+  const int failed = tenon_fit_report(flow->mcmc, flow->options, &report, &flow->error) ||
+                     tenon_report_render(report, NULL, "html", &page, &flow->error) ||
+                     absorb_part(flow, report, "density_plot", "svg");
+  tenon_report_free(report);
+  return failed;
+}
+
+static int extend(Workflow* flow) {
+  tenon_fit* longer;
+  const int failed = tenon_fit_extend(flow->mcmc, flow->options, &longer, &flow->error) ||
+                     summarise(flow, longer, "parameters");
+  tenon_fit_free(longer);
+  return failed;
+}
+
+static int save_and_load(Workflow* flow) {
+  char bytes[1 << 18];
+  int64_t size;
+  tenon_fit* loaded = NULL;
+  const int failed =
+      tenon_fit_encode(flow->mcmc, flow->options, bytes, sizeof bytes, &size, &flow->error) ||
+      tenon_fit_decode(bytes, size, flow->options, &loaded, &flow->error) ||
+      summarise(flow, loaded, "parameters");
+  tenon_fit_free(loaded);
+  return failed;
+}
+
+static int check(Workflow* flow, const tenon_fit* fit, const char* kind, const char* part) {
+  tenon_report* report;
+  const int failed = tenon_fit_check(fit, kind, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, part);
+}
+
+static int import_and_diagnose(Workflow* flow) {
+  tenon_report* report;
+  tenon_table* draws = NULL;
+  tenon_fit* imported = NULL;
+  const int failed = tenon_fit_report(flow->mcmc, NULL, &report, &flow->error) ||
+                     tenon_report_table(report, "draws", &draws, &flow->error) ||
+                     tenon_fit_import((const tenon_table* const*)&draws, 1, flow->options,
+                                      &imported, &flow->error) ||
+                     check(flow, imported, "chains", "parameters");
+  tenon_fit_free(imported);
+  tenon_table_free(draws);
+  tenon_report_free(report);
+  return failed;
+}
+
+static int vary_seeds(Workflow* flow) { return check(flow, flow->mcmc, "seeds", "parameters"); }
+static int vary_priors(Workflow* flow) { return check(flow, flow->mcmc, "priors", "parameters"); }
+static int rank(Workflow* flow) {
+  const tenon_fit* fits[] = {flow->mcmc, flow->mcmc};
+  const char* names[] = {"one", "other"};
+  tenon_report* report;
+  const int failed = tenon_fit_rank(fits, names, 2, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, "criteria");
+}
+
 const Step kSteps[] = {
     {"options", make_options},
     {"tables", make_tables},
@@ -144,6 +209,13 @@ const Step kSteps[] = {
     {"fit report", summarise_fits},
     {"marginal", evaluate_marginal},
     {"comparison", compare},
+    {"page", draw_page},
+    {"extension", extend},
+    {"saving", save_and_load},
+    {"diagnosis", import_and_diagnose},
+    {"seeds", vary_seeds},
+    {"priors", vary_priors},
+    {"ranking", rank},
 };
 const int kStepCount = sizeof kSteps / sizeof *kSteps;
 

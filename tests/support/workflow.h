@@ -9,6 +9,7 @@ typedef struct {
   const char* threads;
   tenon_progress progress;
   void* context;
+  void (*inspect)(const tenon_report* report); /* if not NULL, is shown each report */
 
   tenon_options* options;
   tenon_table* tables[2];

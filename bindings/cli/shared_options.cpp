@@ -1,0 +1,66 @@
+#include "shared_options.hpp"
+
+namespace cli {
+
+Options join(std::initializer_list<Options> groups) {
+  Options all;
+  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Options engine_options() {
+  return {
+      {"--chains", "N", "MCMC chains (4)", Use::once, "chains"},
+      {"--draws", "N", "Draws per chain after warm-up (1000)", Use::once, "draws"},
+      {"--warmup", "N", "Warm-up iterations per chain", Use::once, "warmup"},
+      kSeed,
+      {"--target-accept", "P", "Acceptance rate that MCMC tunes its step for", Use::once,
+       "target_accept"},
+      {"--max-depth", "N", "Most doublings of an MCMC trajectory", Use::once, "max_depth"},
+      {"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds", Use::once,
+       "inla_tolerance"},
+  };
+}
+
+Options precision_options() {
+  return {
+      {"--until-ess", "N", "Sample on until every ESS is at least this", Use::once, "until_ess"},
+      {"--until-mcse", "X", "Sample on until every mean's MCSE is at most this", Use::once,
+       "until_mcse"},
+      {"--until-quantity", "EXPR", "Hold only this quantity to those goals", Use::repeated,
+       "until_quantity"},
+      {"--max-draws", "N", "Give them up at this many draws per chain (100000)", Use::once,
+       "max_draws"},
+  };
+}
+
+Options saving_options() {
+  return {
+      kDrawsCsv,
+      {"--save", "FILE", "Save the fit, without its data"},
+      {"--keep-data", "", "Save the data with it", Use::flag, "keep_data", "--save"},
+  };
+}
+
+Options renaming_options() {
+  return {
+      {"--rename", "THEIRS=OURS", "Match another program's parameter with one of ours",
+       Use::repeated, "rename"},
+      {"--names", "FILE", "A file of such lines"},
+  };
+}
+
+Options output_options() {
+  return {
+      {"--show", "PART", "Also show this part; 'contents' lists them", Use::repeated, "show"},
+      {"--hide", "PART", "Leave this part out", Use::repeated, "hide"},
+      {"--json", "", "Print JSON instead of tables", Use::flag},
+      {"--html", "FILE", "Write a page with the tables and figures"},
+      {"--csv", "PART=FILE", "Write one table", Use::repeated},
+      {"--svg", "PART=FILE", "Write one figure", Use::repeated},
+      {"--threads", "N", "Threads (one per processor); never changes a result", Use::once,
+       "threads"},
+  };
+}
+
+}  // namespace cli
