@@ -110,7 +110,7 @@ void add_basket_marginals(const Approximation& approximation, const OuterSample&
   const Blocks& blocks = approximation.density.blocks();
   const std::vector<BasketPrior::Basket>& baskets =
       approximation.density.parameters().basket_prior()->baskets;
-  SubjectEffects effects(approximation.density, approximation.subjects.reference_size);
+  SubjectEffects effects(approximation.density, approximation.subjects.reference.size());
   std::vector<Components> mixtures(baskets.size());
   std::vector<double> weights;
   const Vector thinned = thin(sample.weights());

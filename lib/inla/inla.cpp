@@ -22,16 +22,16 @@ struct Budget {
   int least;  // a small model is cheap, and far from Gaussian in ways that few points would miss
   int most;
 
-  Budget(const Approximation& approximation, double tolerance) {
+  Budget(const Approximation& approximation, Care care, double tolerance) {
     const auto affordable = [&](double nanoseconds, int low, int high) {
-      const double count = std::clamp<double>(nanoseconds / approximation.cost(), low, high);
+      const double count = std::clamp<double>(nanoseconds / approximation.cost(care), low, high);
       return static_cast<int>(std::bit_floor(static_cast<unsigned>(count)));
     };
     const double effort = std::pow(FitOptions().tolerance / tolerance, 2);
     const auto dimension = static_cast<unsigned>(approximation.peak.x.size());
     first = static_cast<int>(std::bit_ceil(std::max(32U, 2 * dimension)));
     least = affordable(8e6 * effort, 2 * first, std::max(2 * first, 512));
-    if (least < 4 * first) least = affordable(2e8 * effort, least, 4 * first);
+    if (least < 4 * first) least = affordable(1e9 * effort, least, 4 * first);
     most = affordable(4e9 * effort, 4 * least, std::max(4 * least, effort > 1 ? 65536 : 8192));
   }
 
@@ -48,13 +48,22 @@ struct Budget {
 // What the draws need, kept until they are asked for.
 struct Integration {
   std::shared_ptr<const Approximation> approximation;
-  OuterSample sample;
+  std::optional<OuterSample> sample;
   std::mutex mutex;
   std::optional<JointDraws> draws;
-
-  explicit Integration(std::shared_ptr<const Approximation> fitted)
-      : approximation(std::move(fitted)), sample(*approximation) {}
 };
+
+// Scores cannot tell how far a shelf in a tail extends. This is half of what the few points out
+// there add to the error of the standard deviation, beyond twice what a normal's points would.
+double tail_error(const Vector& weights, const Vector& normal_values, Support support) {
+  const Eigen::ArrayXd values = normal_values.binaryExpr(weights, [&](double value, double weight) {
+    return weight > 0 ? from_normal_scale(support, value) : 0;
+  });
+  const Eigen::ArrayXd squares = (values - weights.dot(values.matrix())).square();
+  const Eigen::ArrayXd excess = squares / weights.dot(squares.matrix()) - 1;
+  const double variance = 0.25 * (weights.array() * excess).square().sum();
+  return 0.5 * std::sqrt(std::max(0.0, variance - 2 * weights.squaredNorm()));
+}
 
 // All but the baskets'. Returns the largest error.
 double fit_marginals(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
@@ -75,10 +84,37 @@ double fit_marginals(const Approximation& approximation, const OuterSample& samp
     }
     ScoreFit marginal = sample.marginal(values);
     fit.marginals.push_back({Marginal::Continuous{support, std::move(marginal.density)}});
-    fit.integration.error.push_back(std::hypot(marginal.error, approximation.subjects.error));
-    worst = std::max(worst, marginal.error);
+    fit.integration.error.push_back(
+        std::max(marginal.error, tail_error(sample.weights(), values, support)));
+    worst = std::max(worst, fit.integration.error.back());
   }
   return worst;
+}
+
+// Adds points until the marginals meet the tolerance or the budget is spent. Returns false, leaving
+// them unfinished, if the subjects' integrals prove unreliable away from the mode.
+bool integrate(const Approximation& approximation, Care care, OuterSample& sample, Fit& fit,
+               const Progress& progress) {
+  const double tolerance = fit.options.tolerance;
+  const int threads = resolve_threads(fit.options.threads);
+  const Budget budget(approximation, care, tolerance);
+  double error = INFINITY;
+  double audited = 0;
+  for (bool done = false; !done;) {
+    sample.extend(budget.next_round(sample.size(), error / tolerance), threads, progress,
+                  sample.size() / double(sample.size() + budget.least));
+    if (sample.size() < budget.least) continue;
+    error = fit_marginals(approximation, sample, fit);
+    done = sample.size() >= budget.most || (error <= tolerance && !sample.tempered());
+    if (done || sample.tempered()) audited = sample.audit(threads);
+    if (audited > 4 * tolerance) return false;
+  }
+  for (double& own : fit.integration.error) {
+    if (own > 0) own = std::hypot(own, approximation.subjects.error);
+  }
+  fit.integration.subject_nodes =
+      (care == Care::quick ? approximation.subjects.rule : approximation.subjects.reference).size();
+  return true;
 }
 
 void add_warnings(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
@@ -110,25 +146,21 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
 
 Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& options,
              const Progress& progress) {
-  const int threads = resolve_threads(options.threads);
   Fit fit = start_fit(model, options);
-  const auto integration =
-      std::make_shared<Integration>(approximate(model, options.tolerance, threads, progress));
+  const auto integration = std::make_shared<Integration>();
+  integration->approximation =
+      approximate(model, options.tolerance, resolve_threads(options.threads), progress);
   const Approximation& approximation = *integration->approximation;
-  OuterSample& sample = integration->sample;
-
-  const Budget budget(approximation, options.tolerance);
-  double error = INFINITY;
-  while (sample.size() < budget.most && (error > options.tolerance || sample.tempered())) {
-    const int count = budget.next_round(sample.size(), error / options.tolerance);
-    sample.extend(count, threads, progress, sample.size() / double(sample.size() + budget.least));
-    if (sample.size() >= budget.least) error = fit_marginals(approximation, sample, fit);
+  for (const Care care : {Care::quick, Care::thorough}) {
+    if (integrate(approximation, care, integration->sample.emplace(approximation, care), fit,
+                  progress))
+      break;
   }
+  const OuterSample& sample = *integration->sample;
   if (model->parameter_map().basket_prior())
     add_basket_marginals(approximation, sample, fit.marginals);
 
   fit.integration.optimiser_steps = approximation.peak.steps;
-  fit.integration.subject_nodes = approximation.subjects.rule.size();
   fit.integration.points = sample.size();
   fit.integration.effective_points = sample.effective_size();
   fit.integration.log_marginal_likelihood = sample.log_evidence();
@@ -137,7 +169,7 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
     const std::lock_guard lock(integration->mutex);
     if (!integration->draws) {
       integration->draws =
-          sample_jointly(*integration->approximation, integration->sample, keep_effects);
+          sample_jointly(*integration->approximation, *integration->sample, keep_effects);
     }
     return *integration->draws;
   };

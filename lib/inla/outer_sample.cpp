@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "numeric/parallel.hpp"
 #include "numeric/sobol.hpp"
@@ -37,8 +38,9 @@ Vector temper(const Vector& log_weights, double least) {
 
 }  // namespace
 
-OuterSample::OuterSample(const Approximation& approximation)
+OuterSample::OuterSample(const Approximation& approximation, Care care)
     : approximation_(approximation),
+      care_(care),
       points_(approximation.peak.x.size(), 0),
       gradients_(points_),
       values_(approximation.density.parameters().parameters().size(), 0),
@@ -48,12 +50,20 @@ OuterSample::OuterSample(const Approximation& approximation)
 void OuterSample::extend(int count, int threads, const Progress& progress, double done) {
   // Where few dimensions make it affordable, some points look for tails that the proposal lacks.
   constexpr int kMaxDefendedDimension = 24;
+  constexpr int kFewPoints = 128;
   constexpr double kWider = 1.6;
-  const Proposal proposal =
-      size() == 0 ? Proposal::gaussian(centre_, approximation_.peak.covariance) : fit_proposal();
-  const int wide = size() > 0 && centre_.size() <= kMaxDefendedDimension ? count / 8 : 0;
-  evaluate(proposal, count - wide, threads, progress, done);
-  if (wide > 0) evaluate(proposal.widened(kWider), wide, threads, progress, done);
+  if (size() == 0) {
+    evaluate(Proposal::gaussian(centre_, approximation_.peak.covariance), count, threads, progress,
+             done);
+  } else {
+    const Proposal proposal = fit_proposal();
+    const bool defended = centre_.size() <= kMaxDefendedDimension;
+    const int wide = defended ? count / 8 : 0;
+    const int scouts = defended && size() >= kFewPoints ? count / 4 : 0;
+    if (scouts > 0) evaluate(scout_proposal(), scouts, threads, progress, done);
+    if (wide > 0) evaluate(proposal.widened(kWider), wide, threads, progress, done);
+    evaluate(proposal, count - wide - scouts, threads, progress, done);
+  }
   weigh();
   estimate_moments();
 }
@@ -73,8 +83,8 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
   log_mixture_.conservativeResize(first + count);
 
   constexpr double kWorthThreads = 1e6;
-  if (count * approximation_.cost() < kWorthThreads) threads = 1;
-  std::vector<Evaluator> evaluators(std::min(threads, count), Evaluator(approximation_, 1));
+  if (count * approximation_.cost(care_) < kWorthThreads) threads = 1;
+  std::vector<Evaluator> evaluators(std::min(threads, count), Evaluator(approximation_, 1, care_));
   const ParameterMap& map = approximation_.density.parameters();
   const Sobol sobol(dimension, rounds_.size());
   parallel_for(count, threads, [&](int task, int thread) {
@@ -127,9 +137,39 @@ void OuterSample::weigh() {
   broad_weights_ = temper(log_weights_, std::clamp(spanning, least, 0.7 * size()));
 }
 
+double OuterSample::audit(int threads) const {
+  constexpr int kHeaviest = 2;
+  constexpr int kTypical = 4;
+  if (care_ == Care::thorough || approximation_.density.blocks().active == 0) return 0;
+  std::vector<int> chosen(size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  std::partial_sort(chosen.begin(), chosen.begin() + kHeaviest, chosen.end(),
+                    [&](int a, int b) { return weights_[a] > weights_[b]; });
+  chosen.resize(kHeaviest);
+  double below = 0;
+  for (int i = 0; i < size(); ++i) {
+    below += weights_[i];
+    while (below * kTypical > static_cast<double>(chosen.size()) - kHeaviest + 0.5)
+      chosen.push_back(i);
+  }
+  Evaluator evaluator(approximation_, threads, Care::thorough);
+  Eigen::ArrayXd changes(chosen.size());
+  Eigen::ArrayXd shares = Eigen::ArrayXd::Constant(changes.size(), 1.0 / kTypical);
+  Vector gradient;
+  for (int k = 0; k < changes.size(); ++k) {
+    changes[k] = evaluator.at_outer(points_.col(chosen[k]), gradient) - log_posterior_[chosen[k]];
+    // A heavy point stands for the others like it.
+    if (k < kHeaviest) shares[k] = 5 * weights_[chosen[k]];
+  }
+  shares /= shares.sum();
+  const double spread = std::sqrt((shares * (changes - (shares * changes).sum()).square()).sum());
+  return std::isnan(spread) ? INFINITY : spread;
+}
+
 // The precision is the slope of the gradients on the points, and the mean is where that line
 // crosses zero. For a Gaussian both are exact, whatever the weights.
 void OuterSample::estimate_moments() {
+  constexpr int kManyPerDimension = 20;
   constexpr double kMostGrowth = 6;
   constexpr double kMostShrinkage = 50;
   const auto whiten = [&] {
@@ -142,11 +182,16 @@ void OuterSample::estimate_moments() {
     return weighted;
   };
   const Matrix weighted = whiten();
-  const Spectrum precision(-(white_precision_ * Matrix(weighted * white_gradients_)));
-  const Matrix covariance =
-      precision.with(precision.values.array().max(1 / kMostGrowth).min(kMostShrinkage).inverse());
-  Vector step = covariance * Vector(white_gradients_.transpose() * broad_weights_);
-  step /= std::max(1.0, step.cwiseAbs().maxCoeff() / 2);
+  Matrix covariance = positive_inverse(white_precision_);
+  Vector step = Vector::Zero(centre_.size());
+  // Weights that stay degenerate as points are added come with wild gradients.
+  if (!tempered_ || size() < kManyPerDimension * centre_.size()) {
+    const Spectrum precision(-(white_precision_ * Matrix(weighted * white_gradients_)));
+    covariance =
+        precision.with(precision.values.array().max(1 / kMostGrowth).min(kMostShrinkage).inverse());
+    step = covariance * Vector(white_gradients_.transpose() * broad_weights_);
+    step /= std::max(1.0, step.cwiseAbs().maxCoeff());
+  }
   centre_ += spread_.root * Vector(white_mean_ + step);
   spread_ = CovarianceRoot(Matrix(spread_.root * covariance) * Matrix(spread_.root.transpose()));
   whiten();
@@ -160,6 +205,20 @@ Proposal OuterSample::fit_proposal() const {
     axes.push_back(fit_scores({span_of(weights_), values, values, scores}).density);
   }
   return {centre_, spread_, axes};
+}
+
+// Around the far points whose weights are heaviest: there the proposals fall short, as they do in a
+// funnel's mouth or along a ridge, and each round follows it further.
+Proposal OuterSample::scout_proposal() const {
+  const Vector reach = white_points_.rowwise().squaredNorm();
+  Vector emphasis = (weights_.array() * reach.array()).square();
+  emphasis /= emphasis.sum();
+  const Vector mean = white_points_.transpose() * emphasis;
+  const Matrix centred = white_points_.rowwise() - mean.transpose();
+  Matrix covariance = Matrix((emphasis.asDiagonal() * centred).transpose()) * centred;
+  covariance.diagonal().array() += 1;
+  return Proposal::gaussian(centre_ + spread_.root * mean,
+                            Matrix(spread_.root * covariance) * Matrix(spread_.root.transpose()));
 }
 
 ScoreFit OuterSample::marginal(const Vector& values) const {

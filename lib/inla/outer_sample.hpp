@@ -15,7 +15,7 @@ namespace tenon {
 class OuterSample {
  public:
   // The approximation must outlive it.
-  explicit OuterSample(const Approximation& approximation);
+  OuterSample(const Approximation& approximation, Care care);
 
   // Evaluates `count` more points.
   void extend(int count, int threads, const Progress& progress, double done);
@@ -31,6 +31,10 @@ class OuterSample {
   double effective_size() const { return effective_size_; }  // before tempering
   double log_evidence() const { return log_evidence_; }
 
+  // Evaluates a few points thoroughly, the heaviest among them, and returns the spread of what that
+  // changes. It bounds the shift in any mean, in standard deviations.
+  double audit(int threads) const;
+
   // The marginal of a smooth function, given by its value at each point.
   ScoreFit marginal(const Vector& values) const;
 
@@ -40,8 +44,10 @@ class OuterSample {
   void weigh();
   void estimate_moments();
   Proposal fit_proposal() const;
+  Proposal scout_proposal() const;
 
   const Approximation& approximation_;
+  Care care_;
   struct Round {
     Proposal proposal;
     int count;

@@ -8,8 +8,7 @@
 namespace tenon {
 namespace {
 
-// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
-constexpr double kRoughSites = 0.03;
+// In standard deviations. A field's determinant reads the sites, so it needs them exact.
 constexpr double kExactSites = 1e-4;
 constexpr double kPeakTolerance = 0.05;
 
@@ -195,10 +194,10 @@ class Search {
     };
     const Vector& centre = fit_.peak.x;
     for (int k = 0; k < centre.size(); ++k) {
-      if (!blocks.steps.empty() ||
-          noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre)) {
-        found.insert(k);
-      }
+      const bool moves_noise =
+          k < parameters_.free_count() &&
+          noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre);
+      if (moves_noise || !blocks.steps.empty()) found.insert(k);
     }
     return {found.begin(), found.end()};
   }
@@ -264,6 +263,13 @@ Approximation::Approximation(std::shared_ptr<const Model> model)
       map(density),
       subjects{{}, coarsest_levels(density.blocks().active)} {
   subjects.rule = *subject_rule(density.blocks().active, subjects.levels);
+}
+
+double Approximation::cost(Care care) const {
+  const int site_passes = 4 * (density.blocks().active + 2);
+  const int nodes =
+      care == Care::quick ? subjects.rule.size() : subjects.reference.size() + site_passes;
+  return density.cost(nodes) * (map.field_size() > 0 ? 3 : 1);
 }
 
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,

@@ -15,6 +15,12 @@ namespace tenon {
 
 class Model;
 
+// How subjects are integrated at a point.
+enum class Care {
+  quick,     // with the mode's sites, and the tilted rule
+  thorough,  // with sites fitted there, and the reference rule
+};
+
 struct Approximation {
   std::shared_ptr<const Model> model;
   NestedDensity density;
@@ -25,10 +31,11 @@ struct Approximation {
 
   explicit Approximation(std::shared_ptr<const Model> model);
   // Rough nanoseconds for one evaluation of the outer vector's density.
-  double cost() const {
-    return density.cost(subjects.rule.size()) * (map.field_size() > 0 ? 3 : 1);
-  }
+  double cost(Care care) const;
 };
+
+// In standard deviations. Sites only choose coordinates, so they need not be exact.
+inline constexpr double kRoughSites = 0.03;
 
 // Refines the subjects' rule until its error is below `tolerance`. Throws if no point of finite
 // density is found; a search that does not converge is only marked in the peak.
@@ -39,7 +46,7 @@ std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> mo
 // One thread's evaluations of an approximation, which must outlive it.
 class Evaluator {
  public:
-  Evaluator(const Approximation& approximation, int threads);
+  Evaluator(const Approximation& approximation, int threads, Care care = Care::quick);
 
   // The last evaluation's position, with the gradient there, and its point.
   Vector position;
@@ -62,6 +69,7 @@ class Evaluator {
   double maximise_field();
 
   const Approximation& approximation_;
+  Care care_;
   Vector point_gradient_;
 };
 

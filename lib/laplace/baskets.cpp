@@ -72,8 +72,8 @@ double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes
       nodes.z_gradient[block][lane] = nodes.z[block][lane % kBasketsPerBlock];
     }
     std::fill_n(sums, layout.size, Pack{});
-    add_block_density(inputs, density.sites(), both, block, block + 1, sums, nullptr,
-                      workspace.scratch.data());
+    add_block_density(inputs, density.sites(workspace).packs.data(), both, block, block + 1, sums,
+                      nullptr, workspace.scratch.data());
     Pack share;
     value += priors.mix(sums[SumsLayout::value], share);
     if (nodes.subject_values != nullptr) nodes.subject_values[block] = share;

@@ -5,13 +5,14 @@
 
 namespace tenon {
 
-Evaluator::Evaluator(const Approximation& approximation, int threads)
+Evaluator::Evaluator(const Approximation& approximation, int threads, Care care)
     : position(Vector::Zero(approximation.density.parameters().size())),
       gradient(position),
       point(position),
       workspace(approximation.density.make_workspace(threads)),
       map_workspace(approximation.map.make_workspace()),
       approximation_(approximation),
+      care_(care),
       point_gradient_(position) {}
 
 double Evaluator::at_position(const Nodes& nodes) {
@@ -28,6 +29,7 @@ double Evaluator::at_position(const Nodes& nodes) {
 
 double Evaluator::integrated() {
   const ChosenRule& chosen = approximation_.subjects;
+  if (care_ == Care::thorough) return at_position({&chosen.reference});
   const double value = at_position({&chosen.rule});
   if (chosen.tilt.size() == 0) return value;
   gradient += chosen.tilt;
@@ -37,6 +39,11 @@ double Evaluator::integrated() {
 double Evaluator::at_outer(const Vector& outer, Vector& outer_gradient) {
   const int field = approximation_.map.field_size();
   position.head(outer.size()) = outer;
+  position.tail(field).setZero();
+  if (care_ == Care::thorough) {
+    approximation_.map.forward(position, point, map_workspace);
+    approximation_.density.fit_own_sites(span_of(point), kRoughSites, workspace);
+  }
   const double value = field > 0 ? maximise_field() : integrated();
   outer_gradient = gradient.head(outer.size());
   return value + field * kLogSqrtTwoPi + approximation_.correction.add_to(outer, outer_gradient);
@@ -49,7 +56,6 @@ double Evaluator::maximise_field() {
   const int field = approximation_.map.field_size();
   auto z = position.tail(field);
   const auto score = gradient.tail(field);
-  z.setZero();
   double value = integrated();
   Vector direction = Vector::Zero(field);
   Vector last_score = score;

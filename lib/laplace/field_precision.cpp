@@ -42,9 +42,8 @@ void FieldPrecision::update(const NestedDensity& density, std::span<const double
   density.move_to(point, workspace);
   const BlockInputs inputs = density.inputs(point, workspace);
   for (int block = 0; block < density.blocks().count(); ++block) {
-    add_rows(density, inputs, block, workspace.scratch.data());
-    if (density.blocks().effects > 0)
-      add_subjects(density, inputs, block, workspace.scratch.data());
+    add_rows(density, inputs, block, workspace);
+    if (density.blocks().effects > 0) add_subjects(density, inputs, block, workspace);
   }
   assemble(density.blocks().effects, workspace.threads);
 
@@ -88,7 +87,7 @@ void FieldPrecision::add_priors(std::span<const double> point) {
 // The curvature at fixed subject effects. A row's response to a run is put down to the run's effect
 // in that row or, if the run is over other rows of the subject, in its first.
 void FieldPrecision::add_rows(const NestedDensity& density, const BlockInputs& inputs, int block,
-                              Pack* scratch) {
+                              NestedDensity::Workspace& workspace) {
   const Blocks& blocks = density.blocks();
   const auto runs = blocks.blocks[block].clusters.of(blocks.cluster_runs);
   const auto in_field = [&](const ClusterRun& run) {
@@ -97,7 +96,8 @@ void FieldPrecision::add_rows(const NestedDensity& density, const BlockInputs& i
   probe_.resize(blocks.blocks[block].linear_slots);
   for (const ClusterRun& cause : runs) {
     if (!in_field(cause)) continue;
-    probe_block_response(inputs, density.sites(), block, cause, probe_.data(), scratch);
+    probe_block_response(inputs, density.sites(workspace).packs.data(), block, cause, probe_.data(),
+                         workspace.scratch.data());
     for (const ClusterRun& run : runs) {
       if (run.sheet != cause.sheet || !in_field(run)) continue;
       for (int place = 0; place < run.rows * kLanes; ++place) {
@@ -115,7 +115,7 @@ void FieldPrecision::add_rows(const NestedDensity& density, const BlockInputs& i
 }
 
 void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInputs& inputs,
-                                  int block, Pack* scratch) {
+                                  int block, NestedDensity::Workspace& workspace) {
   struct Touch {
     int effect;
     int slot;
@@ -124,7 +124,8 @@ void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInput
   const Blocks& blocks = density.blocks();
   const int q = blocks.effects;
   probe_.resize(size_t(blocks.blocks[block].linear_slots) * q);
-  probe_block_coupling(inputs, density.sites(), block, probe_.data(), scratch);
+  probe_block_coupling(inputs, density.sites(workspace).packs.data(), block, probe_.data(),
+                       workspace.scratch.data());
   std::vector<Touch> touches;
   for (int lane = 0; lane < kLanes; ++lane) {
     touches.clear();

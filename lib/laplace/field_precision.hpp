@@ -34,9 +34,10 @@ class FieldPrecision {
   };
 
   void add_priors(std::span<const double> point);
-  void add_rows(const NestedDensity& density, const BlockInputs& inputs, int block, Pack* scratch);
+  void add_rows(const NestedDensity& density, const BlockInputs& inputs, int block,
+                NestedDensity::Workspace& workspace);
   void add_subjects(const NestedDensity& density, const BlockInputs& inputs, int block,
-                    Pack* scratch);
+                    NestedDensity::Workspace& workspace);
   void add_direct(int row, int column, double value);
   void assemble(int effects, int threads);
 

@@ -25,8 +25,8 @@ NestedDensity::NestedDensity(const Likelihood& likelihood, const ParameterMap& p
                              bool by_subject)
     : parameters_(parameters),
       blocks_(lay_out_at_start(likelihood, parameters, by_subject)),
-      sites_(blocks_.site_packs),
-      anchors_(blocks_.site_coefficients.size()) {}
+      sites_{std::vector<Pack>(blocks_.site_packs),
+             std::vector<double>(blocks_.site_coefficients.size())} {}
 
 double NestedDensity::cost(int nodes) const {
   return 200 + 15.0 * parameters_.size() + blocks_.pass_cost + nodes * blocks_.node_cost;
@@ -42,7 +42,7 @@ NestedDensity::Workspace NestedDensity::make_workspace(int threads) const {
   workspace.threads = std::min(threads, blocks_.chunks());
   workspace.natural = workspace.adjoint = parameters_.make_natural();
   workspace.noise_precision.resize(blocks_.pooled.size());
-  workspace.drift.resize(anchors_.size());
+  workspace.drift.resize(blocks_.site_coefficients.size());
   workspace.precision.resize(workspace.natural.precision.size());
   workspace.scratch.resize(kernel_scratch(blocks_) * workspace.threads);
   workspace.sums.resize(size_t(SumsLayout(blocks_).size) * (blocks_.chunks() + 1));
@@ -56,8 +56,9 @@ double NestedDensity::move_to(std::span<const double> point, Workspace& workspac
   for (size_t g = 0; g < blocks_.pooled.size(); ++g) {
     workspace.noise_precision[g] = std::exp(-2 * natural.coefficients[blocks_.pooled[g].log_sigma]);
   }
-  for (size_t k = 0; k < anchors_.size(); ++k) {
-    workspace.drift[k] = natural.coefficients[blocks_.site_coefficients[k]] - anchors_[k];
+  const std::vector<double>& anchors = sites(workspace).anchors;
+  for (size_t k = 0; k < anchors.size(); ++k) {
+    workspace.drift[k] = natural.coefficients[blocks_.site_coefficients[k]] - anchors[k];
   }
   Pack* precision = workspace.precision.data();
   for (const int i : blocks_.effect_order) {
@@ -118,7 +119,7 @@ double NestedDensity::sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
     double* shared_sums = workspace.shared_sums.data() + chunk * shared;
     std::fill_n(sums, size, Pack{});
     std::fill_n(shared_sums, shared, 0.0);
-    add_block_density(inputs, sites(), nodes, blocks_.chunk_start[chunk],
+    add_block_density(inputs, sites(workspace).packs.data(), nodes, blocks_.chunk_start[chunk],
                       blocks_.chunk_start[chunk + 1], sums, shared_sums,
                       workspace.scratch.data() + thread * kernel_scratch(blocks_));
   };
@@ -160,21 +161,32 @@ double NestedDensity::add_gaussian_sheets(Workspace& workspace) const {
 
 void NestedDensity::fit_sites(std::span<const double> point, double tolerance,
                               Workspace& workspace) {
+  move_sites(point, tolerance, sites_, workspace);
+}
+
+void NestedDensity::fit_own_sites(std::span<const double> point, double tolerance,
+                                  Workspace& workspace) const {
+  workspace.own_sites = sites_;
+  move_sites(point, tolerance, *workspace.own_sites, workspace);
+}
+
+void NestedDensity::move_sites(std::span<const double> point, double tolerance, Sites& sites,
+                               Workspace& workspace) const {
   if (blocks_.active == 0) return;
   move_to(point, workspace);
   const BlockInputs block_inputs = inputs(point, workspace);
   if (parameters_.basket_prior()) {
-    fit_basket_sites(*this, block_inputs, tolerance, sites_.data(), workspace);
+    fit_basket_sites(*this, block_inputs, tolerance, sites.packs.data(), workspace);
   } else {
     const int threads = threads_for(3 * (blocks_.active + 2), workspace);
     parallel_for(blocks_.chunks(), threads, [&](int chunk, int thread) {
       fit_block_sites(block_inputs, tolerance, blocks_.chunk_start[chunk],
-                      blocks_.chunk_start[chunk + 1], sites_.data(),
+                      blocks_.chunk_start[chunk + 1], sites.packs.data(),
                       workspace.scratch.data() + thread * kernel_scratch(blocks_));
     });
   }
-  for (size_t k = 0; k < anchors_.size(); ++k) {
-    anchors_[k] = workspace.natural.coefficients[blocks_.site_coefficients[k]];
+  for (size_t k = 0; k < sites.anchors.size(); ++k) {
+    sites.anchors[k] = workspace.natural.coefficients[blocks_.site_coefficients[k]];
   }
 }
 

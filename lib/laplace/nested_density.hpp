@@ -2,6 +2,7 @@
 // coordinates z of kernel/kernels.hpp.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,11 @@ namespace tenon {
 // Const methods may run on many threads at once, each with a workspace of its own.
 class NestedDensity {
  public:
+  struct Sites {
+    std::vector<Pack> packs;
+    std::vector<double> anchors;  // the site coefficients where they were fitted
+  };
+
   struct Workspace {
     int threads = 1;  // that one evaluation may use
     Natural natural;  // of the last point
@@ -23,6 +29,7 @@ class NestedDensity {
     std::vector<Pack> scratch;  // per thread
     std::vector<Pack> sums;     // per chunk, and one spare
     std::vector<double> shared_sums;
+    std::optional<Sites> own_sites;  // used instead of the density's
   };
 
   // Both arguments must outlive it. It has no sites until fit_sites() is called.
@@ -31,7 +38,9 @@ class NestedDensity {
 
   const ParameterMap& parameters() const { return parameters_; }
   const Blocks& blocks() const { return blocks_; }
-  const Pack* sites() const { return sites_.data(); }
+  const Sites& sites(const Workspace& workspace) const {
+    return workspace.own_sites ? *workspace.own_sites : sites_;
+  }
   // Rough nanoseconds for an evaluation with that many nodes.
   double cost(int nodes) const;
 
@@ -43,6 +52,8 @@ class NestedDensity {
                   Workspace& workspace) const;
 
   void fit_sites(std::span<const double> point, double tolerance, Workspace& workspace);
+  // The same for one workspace alone, for a point far from the density's own sites.
+  void fit_own_sites(std::span<const double> point, double tolerance, Workspace& workspace) const;
 
   // Brings the workspace to a point, for calling kernels; returns the log prior.
   double move_to(std::span<const double> point, Workspace& workspace) const;
@@ -52,12 +63,13 @@ class NestedDensity {
   double sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
                     std::span<double> shared_gradient, Workspace& workspace) const;
   double add_gaussian_sheets(Workspace& workspace) const;
+  void move_sites(std::span<const double> point, double tolerance, Sites& sites,
+                  Workspace& workspace) const;
   int threads_for(int nodes, const Workspace& workspace) const;
 
   const ParameterMap& parameters_;
   Blocks blocks_;
-  std::vector<Pack> sites_;
-  std::vector<double> anchors_;  // the site coefficients where the sites were fitted
+  Sites sites_;
 };
 
 }  // namespace tenon

@@ -12,7 +12,7 @@ Recorder::Recorder(const Approximation& approximation, bool keep_effects, Random
   point_.resize(parameters.size());
   values_.resize(parameters.parameters().size());
   if (keep_effects || parameters.basket_prior()) {
-    effects_.emplace(approximation.density, approximation.subjects.reference_size);
+    effects_.emplace(approximation.density, approximation.subjects.reference.size());
   }
 }
 

@@ -43,8 +43,7 @@ class Ladder {
   // The line through the gains, and how far they stray from it.
   ChosenRule corrected(const Levels& level, const Levels& reference) {
     const auto count = static_cast<double>(probes_.size());
-    ChosenRule chosen{*rule(level), level, 0, Vector::Zero(probes_[0].size()),
-                      rule(reference)->size()};
+    ChosenRule chosen{*rule(level), level, 0, Vector::Zero(probes_[0].size()), *rule(reference)};
     if (level == reference) return chosen;
     for (size_t p = 0; p < probes_.size(); ++p)
       chosen.tilt += gain(level, reference, p).gradient / count;

@@ -20,8 +20,8 @@ struct ChosenRule {
   // Add constant + tilt'position to the log density that the rule gives. Empty for no tilt.
   double constant = 0;
   Vector tilt{};
-  int reference_size = 0;  // nodes of the fine rule
-  double error = 0;        // what is left, as a shift in posterior standard deviations
+  SubjectRule reference{};  // the fine rule
+  double error = 0;         // what is left, as a shift in posterior standard deviations
 };
 
 // The log density of a position under a rule, with its gradient.
