@@ -184,7 +184,8 @@ TEST(a_subjects_integral_matches_a_brute_force_sum) {
   evaluator.position = fit->peak.x;
   const SubjectRule fine = *subject_rule(1, {9});
   CHECK_NEAR(evaluator.at_position({&fine}), plain, 1e-8);
-  CHECK_NEAR(evaluator.integrated(), plain, 0.03);
+  Vector gradient;
+  CHECK_NEAR(Evaluator(*fit, 1, Care::thorough).at_outer(fit->peak.x, gradient), plain, 0.03);
 }
 
 TEST(gradients_match_finite_differences) {
@@ -250,7 +251,7 @@ TEST(rules_integrate_polynomials_exactly) {
     }
   }
   CHECK_NEAR(moment(*subject_rule(2, {0, 2}), 2, 1, 6), 15, 1e-11);
-  CHECK_NEAR(moment(*subject_rule(1, {8}), 1, 0, 4), 3, 1e-9);
+  CHECK_NEAR(moment(*subject_rule(1, {9}), 1, 0, 4), 3, 1e-9);
   CHECK(!subject_rule(3, {7, 7, 7}));
 }
 
