@@ -8,6 +8,8 @@ from statistics import fmean
 from cases.case import Case, correlated, outcome, single
 from fits import METHODS, FitTest, by_name
 
+DRAWN = 0.07  # four standard errors, in sds, of what INLA summarises from its joint draws
+
 
 class ClosedForms(FitTest):
     def test_a_regression_with_known_noise(self):
@@ -48,7 +50,7 @@ class ClosedForms(FitTest):
             found = by_name(self.fit(case, method, "--show", "variances")["variances"])
             for name, (entry, product) in expected.items():
                 variance = ((free + 1) * entry**2 + (free - 1) * product) / (free * (free - 1) ** 2 * (free - 3))
-                self.assert_moments(found[name], entry / (free - 1), math.sqrt(variance))
+                self.assert_moments(found[name], entry / (free - 1), math.sqrt(variance), DRAWN)
 
     def test_random_effects_and_fitted_values_with_known_variances(self):
         """On the log scale, group i's mean is N(beta, 1 + 1 / n_i), and beta is N(0, 4)."""
@@ -67,10 +69,10 @@ class ClosedForms(FitTest):
                 w = share[row["id"]]
                 effect = w * (fmean(groups[row["id"]]) - mean)
                 spread = 1 - w + (1 - w) ** 2 * variance  # of beta + b
-                self.assert_moments(effects[f"b[id,{row['id']},y.Intercept]"], effect, math.sqrt(1 - w + w * w * variance), 0.07)
-                self.assert_moments(fitted["predictor", line], mean + effect, math.sqrt(spread), 0.07)
+                self.assert_moments(effects[f"b[id,{row['id']},y.Intercept]"], effect, math.sqrt(1 - w + w * w * variance), DRAWN)
+                self.assert_moments(fitted["predictor", line], mean + effect, math.sqrt(spread), DRAWN)
                 expected = math.exp(mean + effect + spread / 2 + 1 / 2)
-                self.assertAlmostEqual(fitted["mean", line]["mean"] / expected, 1, delta=0.07)
+                self.assertAlmostEqual(fitted["mean", line]["mean"] / expected, 1, delta=DRAWN)
 
 
 if __name__ == "__main__":

@@ -47,14 +47,14 @@ class FitTest(ProgramTest):
         """Quantiles are compared by rank, which suits skewed marginals as well as any."""
         for approximate, sampled in zip(inla["parameters"], mcmc["parameters"], strict=True):
             name = sampled["name"]
-            if sampled["rhat"] is None:
-                self.assertEqual((approximate["mean"], approximate["sd"]), (sampled["mean"], 0), name)
+            if sampled["sd"] == 0:  # fixed, or too nearly certain for the chains to see otherwise
+                self.assertAlmostEqual(approximate["mean"], sampled["mean"], delta=0.003, msg=name)
                 continue
             size = min(sampled["ess_bulk"], sampled["ess_tail"] or math.inf)
             self.assertTrue(size > 100 and sampled["rhat"] < 1.05, f"the chains of {name} mix poorly")
             allowed = INLA_ERROR * sampled["sd"] + 4 * sampled["mcse_mean"]
             self.assertAlmostEqual(approximate["mean"], sampled["mean"], delta=allowed, msg=name)
-            if name.startswith("ex["):
+            if {sampled["q1"], sampled["q99"]} <= {0, 1}:  # an indicator has only its mean
                 continue
             for p in [0.1, 0.5, 0.9]:
                 allowed = INLA_ERROR * NORMAL.pdf(NORMAL.inv_cdf(p)) + 4 * math.sqrt(p * (1 - p) / size) + 0.005
