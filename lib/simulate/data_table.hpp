@@ -1,5 +1,5 @@
 // Simulated tables, as a model reads them and as files. A frame's name is origin.table, and each of
-// its columns has either numbers or codes.
+// its columns is labels if it has codes, and else numbers.
 #pragma once
 
 #include <span>
@@ -16,6 +16,7 @@ Frame numbered_frame(std::string name, size_t rows);
 // Adds the column, in place of any other of its name.
 Column& set_column(Frame& frame, Column column);
 
+Table to_table(const Frame& frame);
 std::vector<Table> to_tables(std::span<const Frame> frames);
 
 // UTF-8 that reads back exactly: labels are as typed, and missing cells are empty. A byte order

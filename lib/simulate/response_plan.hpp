@@ -1,11 +1,11 @@
 // From responses as a family draws them back to the columns that a formula computes them from.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "spec/spec.hpp"
+#include "table/frame.hpp"
 
 namespace tenon {
 
@@ -22,6 +22,8 @@ struct ResponseColumn {
   double no = 0;
 
   double cell(double response) const;
+  // The column of these cells; NaN is missing.
+  Column stored(std::vector<double> cells) const;
   // Whether no cell gives this response, as none has a negative square root.
   bool is_impossible(double response) const;
 };

@@ -55,8 +55,9 @@ struct Roster {
 // The distinct `data` keys, in order.
 std::vector<std::string> table_names(const Spec& spec);
 // Places the outcomes' rows in the tables, and settles which events end follow-up. `recurrent`
-// names the outcomes whose events may happen again.
-Roster start_roster(const Spec& spec, const Dataset& dataset, std::vector<BlankTable> tables,
+// names outcomes whose events may happen again, besides any that did so in the structure's own
+// data.
+Roster start_roster(const BoundRows& rows, std::vector<BlankTable> tables,
                     std::span<const std::string> recurrent);
 // Lets a row go on to its event if its response has no way to say that it is censored.
 void lift_censoring(const Spec& spec, Roster& roster);

@@ -66,7 +66,7 @@ class Simulator {
   std::shared_ptr<const BoundRows> own_rows_;  // these two are null for new subjects
   std::shared_ptr<const Roster> own_roster_;
   GivenValues given_;
-  std::vector<std::string> placeholder_priors_;  // see Pilot
+  std::vector<std::string> unsettled_priors_;  // see Pilot
   std::vector<std::string> warnings_;
 };
 

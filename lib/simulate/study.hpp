@@ -50,6 +50,9 @@ struct TruthSpec {
   std::optional<TruthSource> source{};  // by default the fit, if there is one
   // One number for every parameter that the key is a prefix of, or one each.
   std::vector<Keyed<std::vector<double>>> values{};
+
+  // Each takes the place of the values whose keys it is a prefix of.
+  void replace(const std::vector<Keyed<std::vector<double>>>& newer);
 };
 
 // By default: the model's own subjects, at a draw from a fit.

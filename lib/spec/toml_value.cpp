@@ -26,7 +26,7 @@ size_t skip_string(std::string_view text, size_t at) {
 }
 
 // toml++ bounds the nesting of values but not that of dotted keys, which it frees by recursion.
-void require_shallow_keys(std::string_view text) {
+void require_shallow_keys(std::string_view text, std::string_view kind) {
   constexpr int kMostDots = 8;
   int dots = 0;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -36,7 +36,7 @@ void require_shallow_keys(std::string_view text) {
     if (c == '\n' || c == ',' || c == '=') dots = 0;
     if (c == '.' && ++dots > kMostDots) {
       throw Error(Status::limit,
-                  fmt::format("The model file has a key with more than {} dots.", kMostDots));
+                  fmt::format("The {} has a key with more than {} dots.", kind, kMostDots));
     }
   }
 }
@@ -100,20 +100,20 @@ TomlValue convert(const toml::node& node, std::string name, std::string path) {
 
 }  // namespace
 
-TomlValue TomlValue::parse(std::string_view document) {
+TomlValue TomlValue::parse(std::string_view document, std::string_view kind) {
   if (document.size() > kMaxModelFileBytes) {
-    throw Error(Status::limit, fmt::format("The model file is longer than the limit of {} bytes.",
+    throw Error(Status::limit, fmt::format("The {} is longer than the limit of {} bytes.", kind,
                                            kMaxModelFileBytes));
   }
-  require_shallow_keys(document);
+  require_shallow_keys(document, kind);
   try {
     return convert(toml::parse(document), {}, {});
   } catch (const toml::parse_error& error) {
     const toml::source_position at = error.source().begin;
     throw Error(Status::invalid_model,
-                fmt::format("The model file is not valid TOML at line {}, column {}: {}. Text goes "
+                fmt::format("The {} is not valid TOML at line {}, column {}: {}. Text goes "
                             "in quotes, and so does a key with brackets.",
-                            at.line, at.column, error.description()),
+                            kind, at.line, at.column, error.description()),
                 {.row = at.line, .position = at.column});
   }
 }
@@ -165,6 +165,21 @@ const TomlValue* TomlValue::find(std::string_view key) const {
     if (entry.name == key) return &entry;
   }
   return nullptr;
+}
+
+const TomlValue& TomlValue::need(std::string_view key) const {
+  if (const TomlValue* entry = find(key)) return *entry;
+  if (path.empty()) throw key_error(std::string(key), "this key is needed.");
+  throw error(fmt::format("the key \"{}\" is needed.", key));
+}
+
+void TomlValue::allow_only(const std::vector<std::string>& keys) const {
+  for (const TomlValue& entry : entries()) {
+    if (std::find(keys.begin(), keys.end(), entry.name) != keys.end()) continue;
+    throw entry.error(
+        fmt::format("this key is not known.{}{}", did_you_mean(entry.name, keys),
+                    path.empty() ? "" : " Keys for the whole file go before the first [heading]."));
+  }
 }
 
 Error TomlValue::error(std::string_view message) const { return key_error(path, message); }

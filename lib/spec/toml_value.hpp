@@ -13,7 +13,8 @@ namespace tenon {
 struct TomlValue {
   enum class Type { text, number, flag, array, table, other };
 
-  static TomlValue parse(std::string_view document);
+  // `kind` is what messages call the document.
+  static TomlValue parse(std::string_view document, std::string_view kind = "model file");
 
   Type type = Type::other;
   std::string name{};  // its key in its table
@@ -35,6 +36,9 @@ struct TomlValue {
   int choice(const std::vector<std::string>& choices) const;
 
   const TomlValue* find(std::string_view key) const;  // or null
+  const TomlValue& need(std::string_view key) const;
+  // Refuses any other key of a table.
+  void allow_only(const std::vector<std::string>& keys) const;
   Error error(std::string_view message) const;
 };
 

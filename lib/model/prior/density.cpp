@@ -9,7 +9,9 @@
 
 #include "family/family.hpp"
 #include "numeric/constants.hpp"
+#include "numeric/error.hpp"
 #include "numeric/log_gamma.hpp"
+#include "numeric/random.hpp"
 #include "spec/prior_spec.hpp"
 
 namespace tenon {
@@ -76,6 +78,69 @@ std::vector<double> covering_grid(std::span<const Density> densities, double low
   return grid;
 }
 
+// G_k(x) = P(lower < X_1 < ... < X_k < x) is the integral of G_{k-1} times X_k's density. Turns
+// G_{k-1} on the grid into G_k over its last value, which it returns.
+double integrate_next(const Density& density, std::span<const double> grid,
+                      std::vector<double>& below) {
+  const Kernel kernel = density.kernel();
+  const double constant = density.log_constant(false);
+  double total = 0;
+  double previous = 0;
+  for (size_t i = 0; i < grid.size(); ++i) {
+    const bool outside = density.positive() && grid[i] <= 0;
+    const double height = outside ? 0 : below[i] * std::exp(kernel.at(grid[i]).value + constant);
+    if (i > 0) total += (grid[i] - grid[i - 1]) * (height + previous) / 2;
+    previous = height;
+    below[i] = total;
+  }
+  for (double& value : below) value /= total;
+  return total;
+}
+
+bool are_alike(std::span<const Density> densities) {
+  return std::equal(densities.begin() + 1, densities.end(), densities.begin());
+}
+
+double draw_one(const Density& density, Random& random) {
+  const Kernel k = density.kernel();
+  if (k.form == Form::gamma) return random.gamma(k.a) / k.b;
+  if (k.form == Form::inv_gamma) return k.b / random.gamma(k.a);
+  double z = random.normal();
+  if (k.form == Form::student) z /= std::sqrt(2 * random.gamma(k.c - 0.5));
+  if (k.form == Form::lognormal) return std::exp(k.a + z / k.b);
+  return density.positive() ? std::abs(z) / k.b : k.a + z / k.b;
+}
+
+// Piecewise linear through (x, y), where x ascends.
+double interpolate(std::span<const double> x, std::span<const double> y, double at) {
+  const size_t i = std::lower_bound(x.begin() + 1, x.end() - 1, at) - x.begin();
+  const double width = x[i] - x[i - 1];
+  return y[i - 1] + (width > 0 ? (y[i] - y[i - 1]) * (at - x[i - 1]) / width : 0);
+}
+
+// From the last to the first: below X_{k+1}, X_k's distribution function is proportional to G_k.
+std::vector<double> invert_order(std::span<const Density> densities, double lower, double upper,
+                                 Random& random) {
+  const std::vector<double> grid = covering_grid(densities, lower, upper);
+  std::vector<std::vector<double>> tables;
+  std::vector<double> below(grid.size(), 1.0);
+  for (const Density& density : densities) {
+    if (grid.size() < 2 || !(integrate_next(density, grid, below) > 0)) {
+      throw Error(Status::numerical, fmt::format("{} has too little mass where its parameter can "
+                                                 "lie to be drawn from.",
+                                                 density.text()));
+    }
+    tables.push_back(below);
+  }
+  std::vector<double> draws(densities.size());
+  double ceiling = grid.back();
+  for (size_t k = draws.size(); k-- > 0;) {
+    const double share = random.uniform() * interpolate(grid, tables[k], ceiling);
+    ceiling = draws[k] = interpolate(tables[k], grid, share);
+  }
+  return draws;
+}
+
 }  // namespace
 
 std::optional<Density> Density::from(const PriorSpec& prior) {
@@ -86,6 +151,15 @@ Density Density::from(const DefaultPrior& prior) {
   return find_density([&](const Spelling& s) { return s.name == prior.distribution; },
                       prior.arguments)
       .value();
+}
+
+Density Density::from(const Kernel& k) {
+  if (k.form == Form::gamma) return gamma(k.a, k.b);
+  if (k.form == Form::inv_gamma) return inv_gamma(k.a, k.b);
+  if (k.form == Form::lognormal) return lognormal(k.a, 1 / k.b);
+  if (k.form != Form::student) return normal(k.a, 1 / k.b);
+  const double df = 2 * k.c - 1;
+  return {Kind::student, df, k.a, 1 / (k.b * std::sqrt(df))};
 }
 
 void Density::move(double by, double noise_sd) {
@@ -149,33 +223,35 @@ std::string Density::text() const {
   return text + ")";
 }
 
-// G_k(x) = P(lower < X_1 < ... < X_k < x) is the integral of G_{k-1} times X_k's density.
 double log_probability_of_order(std::span<const Density> densities, double lower, double upper) {
   if (densities.empty()) return 0;
-  const bool alike = std::equal(densities.begin() + 1, densities.end(), densities.begin());
-  if (alike && std::isinf(lower) && std::isinf(upper))
+  if (are_alike(densities) && std::isinf(lower) && std::isinf(upper))
     return -log_gamma(static_cast<double>(densities.size()) + 1);
 
   const std::vector<double> grid = covering_grid(densities, lower, upper);
   std::vector<double> below(grid.size(), 1.0);
   double log_scale = 0;
   for (const Density& density : densities) {
-    const Kernel kernel = density.kernel();
-    const double constant = density.log_constant(false);
-    double total = 0;
-    double previous = 0;
-    for (size_t i = 0; i < grid.size(); ++i) {
-      const bool outside = density.positive() && grid[i] <= 0;
-      const double height = outside ? 0 : below[i] * std::exp(kernel.at(grid[i]).value + constant);
-      if (i > 0) total += (grid[i] - grid[i - 1]) * (height + previous) / 2;
-      previous = height;
-      below[i] = total;
-    }
+    const double total = integrate_next(density, grid, below);
     if (!(total > 0)) return -HUGE_VAL;
-    for (double& value : below) value /= total;
     log_scale += std::log(total);
   }
   return log_scale;
+}
+
+std::vector<double> draw_in_order(std::span<const Density> densities, double lower, double upper,
+                                  Random& random) {
+  constexpr int kRejections = 100;
+  const bool alike = are_alike(densities);
+  std::vector<double> draws(densities.size());
+  for (int attempt = 0; attempt < kRejections; ++attempt) {
+    for (size_t k = 0; k < draws.size(); ++k) draws[k] = draw_one(densities[k], random);
+    if (alike) std::sort(draws.begin(), draws.end());
+    if (lower <= draws.front() && draws.back() <= upper &&
+        std::is_sorted(draws.begin(), draws.end()))
+      return draws;
+  }
+  return invert_order(densities, lower, upper, random);
 }
 
 }  // namespace tenon

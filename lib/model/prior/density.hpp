@@ -4,11 +4,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/prior/kernel.hpp"
 
 namespace tenon {
 
+class Random;
 struct DefaultPrior;
 struct PriorSpec;
 
@@ -45,6 +47,8 @@ struct Density {
   // Empty for lkj, inv_wishart, bernoulli and fixed.
   static std::optional<Density> from(const PriorSpec& prior);
   static Density from(const DefaultPrior& prior);
+  // One whose kernel() this is, before any truncation.
+  static Density from(const Kernel& kernel);
 
   // Moves a normal or a student, and widens it as adding independent noise would.
   void move(double by, double noise_sd = 0);
@@ -63,5 +67,8 @@ struct Density {
 
 // The log probability that independent draws from `densities` increase from `lower` to `upper`.
 double log_probability_of_order(std::span<const Density> densities, double lower, double upper);
+// Independent draws, given that they do.
+std::vector<double> draw_in_order(std::span<const Density> densities, double lower, double upper,
+                                  Random& random);
 
 }  // namespace tenon

@@ -16,7 +16,7 @@ namespace tenon {
 class Measure {
  public:
   // Refuses a quantity that the fit's model does not have. The fit need have no results.
-  Measure(QuantityText quantity, const Fit& like);
+  Measure(const QuantityText& quantity, const Fit& like);
 
   // Whether its values are 0 and 1.
   bool is_condition() const { return is_condition_; }
@@ -26,8 +26,8 @@ class Measure {
 
   // At values of the parameters of `like`; NaN if it needs one that is NaN.
   double value_at(std::span<const double> values) const;
-  // Whether a condition holds there by more than rounding: a boundary belongs to the null.
-  bool holds_at(std::span<const double> values) const;
+  // Whether a condition is true, or false, there by more than rounding: a boundary is neither.
+  bool is_clearly(bool answer, std::span<const double> values) const;
 
  private:
   struct Shortcut {
@@ -42,6 +42,7 @@ class Measure {
 
   std::string text_;
   Quantity quantity_;
+  std::vector<int> continuous_inputs_;
   bool is_condition_ = false;
   std::optional<Shortcut> shortcut_;
 };

@@ -84,6 +84,7 @@ struct TrialDesign {
   std::vector<TrialScenario> scenarios{};
   std::vector<TrialAnalysis> analyses{};
   std::vector<InterimLook> looks{};
+  std::optional<int> final_events{};  // the final look comes as soon as there are this many
   DecisionRule success{};
   // Whether each basket has a decision of its own, because the rules name {basket}.
   bool per_basket = false;

@@ -51,15 +51,16 @@ class TrialPlan {
   uint64_t fingerprint() const { return fingerprint_; }
 
  private:
+  void plan_scenarios(std::span<const Table> tables, const std::shared_ptr<const Fit>& fit);
   void plan_truths();
   PlannedAnalysis plan_analysis(const TrialAnalysis& analysis) const;
   void check_nulls() const;
+  void take_fingerprint(const Fit* fit);
 
   TrialDesign design_;
   std::vector<Simulator> simulators_;
   std::vector<Measure> hypotheses_;  // per decision; none if every scenario states its nulls
   std::vector<PlannedEstimate> estimates_;
-  std::vector<QuantityText> estimate_texts_;  // as written, before baskets are filled in
   std::vector<PlannedAnalysis> analyses_;
   uint64_t fingerprint_ = 0;
 };

@@ -29,12 +29,22 @@ struct RecordLayout {
   size_t rows_per_trial() const { return static_cast<size_t>(scenarios) * analyses; }
 };
 
+// `cells` start at a decision's place in a row.
+inline bool has_ending(std::span<const double> cells, Ending ending) {
+  return cells[RecordLayout::kEnding] == static_cast<double>(ending);
+}
+
 struct TrialRecords {
   RecordLayout layout{};
   int trials = 0;
   std::vector<double> numbers{};
   // By row: why its fit failed, or else the first warning of its fits.
   std::map<uint64_t, std::string> messages{};
+
+  static TrialRecords blank(RecordLayout layout, int trials) {
+    return {layout, trials,
+            std::vector<double>(trials * layout.rows_per_trial() * layout.row_size())};
+  }
 
   size_t index(int trial, int scenario, int analysis) const {
     return (static_cast<size_t>(trial) * layout.scenarios + scenario) * layout.analyses + analysis;

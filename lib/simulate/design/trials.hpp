@@ -13,10 +13,15 @@ namespace tenon {
 
 class TrialPlan;
 
+inline constexpr int kMaxShards = 100'000;
+
 // Part `index` of `count`, from 1: the trials whose number from 0 leaves index - 1 on division.
 struct Shard {
   int index = 1;
   int count = 1;
+
+  int size(int trials) const;
+  int trial(int place) const { return place * count + index - 1; }
 };
 
 // Each trial has one thread, and a random stream that depends on the seed and its number alone.
