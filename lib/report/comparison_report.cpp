@@ -8,6 +8,7 @@
 #include "posterior/catalogue.hpp"
 #include "report/common_parts.hpp"
 #include "report/difference_tables.hpp"
+#include "report/figures/figure_parts.hpp"
 #include "report/reports.hpp"
 
 namespace tenon {
@@ -137,6 +138,13 @@ Report comparison_report(const Comparison& comparison, const ReportOptions& opti
   };
   add_difference_parts(comparison, rows, dependence, parts);
   if (stability) parts.push_back(std::move(*stability));
+  const auto shown = [&](int side) -> ShownFit {
+    return {comparison.fit(side),
+            {comparison.label(side), side},
+            pairing.side(side),
+            side_of(rows, side)};
+  };
+  add_figures({shown(0), shown(1)}, parts);
   if (const auto& known = comparison.fit(comparison.lead())->structure) {
     parts.push_back(priors_part(*known));
   }

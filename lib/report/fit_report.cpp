@@ -5,6 +5,7 @@
 #include "posterior/fitted.hpp"
 #include "report/chain_parts.hpp"
 #include "report/common_parts.hpp"
+#include "report/figures/figure_parts.hpp"
 #include "report/reports.hpp"
 
 namespace tenon {
@@ -62,6 +63,8 @@ Report fit_report(const std::shared_ptr<const Fit>& fit, const ReportOptions& op
                       [fit, probabilities] { return fitted_table(*fit, probabilities); }));
   }
   add_chain_parts(fit, reported, probabilities, parts);
+  const std::string label = fit->is_from_elsewhere() ? "draws" : method_name(fit->options.method);
+  add_figures({{fit, {label}, reported, rows}}, parts);
   if (fit->structure) parts.push_back(priors_part(*fit->structure));
   parts.push_back(notes_part(fit->notes));
   parts.push_back(warnings_part(all_warnings(*fit, rows)));
