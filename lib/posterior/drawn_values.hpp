@@ -20,7 +20,7 @@ struct DrawnValues {
 // At draws that stand for all of them, without the subjects' effects. The fit must have its
 // structure.
 std::vector<DrawnValues> drawn_values(const Fit& fit, size_t at_most);
-// The same with the subjects' effects, drawn afresh given each draw. The fit must have its model.
+// The same with the subjects' effects, as kept or drawn afresh. The fit must have its model.
 std::vector<DrawnValues> drawn_values_with_effects(const Fit& fit, size_t at_most);
 
 }  // namespace tenon

@@ -13,32 +13,6 @@ namespace {
 
 constexpr size_t kRowsPerChunk = 128;  // whose values at every draw are held at once
 
-// Baskets' effects are parameters.
-std::vector<std::span<const double>> kept_effects(const Fit& fit) {
-  const ParameterMap& map = fit.model->parameter_map();
-  std::vector<std::span<const double>> effects;
-  if (const auto& prior = map.basket_prior()) {
-    for (const BasketPrior::Basket& basket : prior->baskets) {
-      effects.push_back(stored_draws(fit, {Stored::Kind::parameter, basket.effect_parameter}));
-    }
-    return effects;
-  }
-  for (int k = 0; k < fit.model->data().subjects * map.subject_covariance().size(); ++k) {
-    effects.push_back(stored_draws(fit, {Stored::Kind::subject_effect, k}));
-  }
-  return effects;
-}
-
-std::vector<DrawnValues> every_draw(const Fit& fit) {
-  const std::vector<std::span<const double>> effects = kept_effects(fit);
-  std::vector<DrawnValues> draws = drawn_values(fit, fit.draws().points.count());
-  for (size_t d = 0; d < draws.size(); ++d) {
-    draws[d].subject.reserve(effects.size());
-    for (const std::span<const double> effect : effects) draws[d].subject.push_back(effect[d]);
-  }
-  return draws;
-}
-
 // An outcome's rows, with a column for each kind of fitted value.
 struct FittedSheet {
   Sheet sheet;
@@ -131,7 +105,8 @@ void add_outcome(const Fit& fit, size_t outcome, std::span<const DrawnValues> un
 }  // namespace
 
 std::vector<Fitted> fitted_values(const Fit& fit, std::span<const double> probabilities) {
-  const std::vector<DrawnValues> unknowns = every_draw(fit);
+  const std::vector<DrawnValues> unknowns =
+      drawn_values_with_effects(fit, fit.draws().points.count());
   const std::vector<OutcomeSpec>& outcomes = fit.structure->spec.outcomes;
   std::vector<Fitted> fitted;
   for (size_t k = 0; k < outcomes.size(); ++k) {

@@ -20,7 +20,7 @@ struct Fitted {
   Summary summary;
 };
 
-// By outcome, kind and row. The fit must have its model, and the draws of any subject effects.
+// By outcome, kind and row. The fit must have its model.
 std::vector<Fitted> fitted_values(const Fit& fit, std::span<const double> probabilities);
 
 // The "mean" of some of an outcome's rows, averaged over draws that have the subjects' effects.
