@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-using Rows = std::vector<ComparedRow>;
+using ComparedRows = std::vector<ComparedRow>;
 using Sentences = std::vector<std::string>;
 
 void append(const Sentences& more, Sentences& to) { to.insert(to.end(), more.begin(), more.end()); }
@@ -49,7 +49,7 @@ Part settings_part(const Comparison& comparison, const Verdict& verdict) {
 }
 
 // A warning that only one of the fits has is labelled with it.
-std::vector<std::string> merged_warnings(const Comparison& comparison, const Rows& rows) {
+std::vector<std::string> merged_warnings(const Comparison& comparison, const ComparedRows& rows) {
   const std::array lists = {all_warnings(*comparison.fit(0), side_of(rows, 0)),
                             all_warnings(*comparison.fit(1), side_of(rows, 1))};
   std::vector<std::string> merged;
@@ -79,9 +79,9 @@ std::function<ResultTable()> table_of(const Comparison& comparison,
 }
 
 // Adds its sentences to the findings.
-Part stability_part(const Comparison& rerun, const Pairing& pairing, const Rows& rows,
+Part stability_part(const Comparison& rerun, const Pairing& pairing, const ComparedRows& rows,
                     std::span<const double> probabilities, Sentences& found) {
-  const Rows again = compare_rows(rerun, pairing, probabilities);
+  const ComparedRows again = compare_rows(rerun, pairing, probabilities);
   const std::vector<Persistence> fates = persistence(rows, again);
   append(stability_findings(rerun, again, fates), found);
   return ready_part(
@@ -89,7 +89,7 @@ Part stability_part(const Comparison& rerun, const Pairing& pairing, const Rows&
       stability_table(fates));
 }
 
-void add_difference_parts(const Comparison& comparison, const Rows& rows,
+void add_difference_parts(const Comparison& comparison, const ComparedRows& rows,
                           const Dependence& dependence, std::vector<Part>& parts) {
   parts.push_back(ready_part("largest", "The largest scaled differences, of any statistic",
                              largest_differences(comparison, rows)));
@@ -115,7 +115,7 @@ Sentences merged_notes(const Comparison& comparison, const Pairing& pairing) {
 Report comparison_report(const Comparison& comparison, const ReportOptions& options) {
   const std::vector<double>& probabilities = options.probabilities;
   const Pairing pairing = pair_quantities(comparison, options.quantities);
-  const Rows rows = compare_rows(comparison, pairing, probabilities);
+  const ComparedRows rows = compare_rows(comparison, pairing, probabilities);
   const Dependence dependence(comparison, pairing);
   const Verdict verdict =
       judge(comparison.options().tolerances, rows, !failed_chains(comparison, rows).empty());
