@@ -4,18 +4,14 @@
 
 #include "model/parameter_map.hpp"
 #include "numeric/error.hpp"
+#include "posterior/drawn_effects.hpp"
 
 namespace tenon {
 namespace {
 
-// Chains are thinned. An approximation's draws are in an order whose leading runs are evenly
-// spread, which thinning would spoil.
 std::vector<size_t> choose_draws(const Fit& fit, size_t count) {
-  const size_t available = fit.draws().points.count();
-  std::vector<size_t> chosen(count);
-  for (size_t d = 0; d < count; ++d) {
-    chosen[d] = is_sampled(fit) ? d * available / count : d % available;
-  }
+  std::vector<size_t> chosen = spread_draws(fit, count);
+  for (size_t again = 0; chosen.size() < count; ++again) chosen.push_back(chosen[again]);
   return chosen;
 }
 

@@ -44,12 +44,12 @@ TEST(a_profile_matches_the_weibulls_closed_forms) {
     return std::exp(p("beta[os,Intercept]") + p("beta[os,arm=c]"));
   };
   const double median = posterior_mean(
-      fit, [&](auto& p) { return std::pow(std::numbers::ln2 / scale(p), 1 / p("shape[os]")); });
+      fit, [&](auto p) { return std::pow(std::numbers::ln2 / scale(p), 1 / p("shape[os]")); });
   CHECK(median > 1);
   CHECK_NEAR(measure(made, "c", "median").value.mean, median, 1e-9);
   CHECK_NEAR(measure(made, "c", "rmst").value.mean,
              posterior_mean(fit,
-                            [&](auto& p) {
+                            [&](auto p) {
                               return integral(0, 1, 2000, [&](double t) {
                                 return std::exp(-scale(p) * std::pow(t, p("shape[os]")));
                               });
@@ -85,16 +85,16 @@ TEST(baskets_are_ranked_and_held_to_thresholds) {
   const auto median = [](const ParametersAt& p, const char* basket) {
     return std::exp(p(fmt::format("theta[os,{}]", basket)));
   };
-  const double threshold = posterior_mean(fit, [&](auto& p) { return median(p, "b"); });
+  const double threshold = posterior_mean(fit, [&](auto p) { return median(p, "b"); });
   const auto made = predict_population(fit, {.thresholds = {threshold}});
   const ArmMeasure& b = measure(made, "b", "median");
   CHECK_NEAR(b.value.mean, threshold, 2e-4);
-  CHECK_NEAR(b.above[0], posterior_mean(fit, [&](auto& p) { return median(p, "b") > threshold; }),
+  CHECK_NEAR(b.above[0], posterior_mean(fit, [&](auto p) { return median(p, "b") > threshold; }),
              1e-12);
   CHECK_NEAR(
       b.ranks[0],
       posterior_mean(
-          fit, [&](auto& p) { return median(p, "b") > std::max(median(p, "a"), median(p, "c")); }),
+          fit, [&](auto p) { return median(p, "b") > std::max(median(p, "a"), median(p, "c")); }),
       1e-12);
   CHECK_ERROR(predict_population(fit, {.levels = {"z"}}), "no such basket");
   CHECK_ERROR(predict_population(fit, {.measure = "mode"}), "no measure");
@@ -107,7 +107,7 @@ TEST(random_effects_are_averaged_over_or_put_at_zero) {
     return std::exp(p("beta[bili,Intercept]") + 2 * p("beta[bili,time]") +
                     std::pow(p("sigma[bili]"), 2) / 2);
   };
-  const double averaged = posterior_mean(fit, [&](auto& p) {
+  const double averaged = posterior_mean(fit, [&](auto p) {
     return typical(p) * std::exp(std::pow(p("sd[id,bili.Intercept]"), 2) / 2);
   });
   CHECK_NEAR(predict_population(fit, {.times = {2}}).curves[0].values[0].mean, averaged,

@@ -37,13 +37,12 @@ TEST(without_censoring_the_brier_scores_error_is_that_of_a_mean) {
 }
 
 TEST(a_score_uses_only_what_was_known_at_the_landmark) {
-  const Fit fit =
-      few_draws(pbc_model("competing = ['death', 'other']\n" +
-                          outcome("bili", "visits.csv", "log(bili) ~ time + (1 | id)", "gaussian") +
-                          outcome("death", "patients.csv",
-                                  "Surv(years, status == 'dead') ~ value(bili)", "exponential") +
-                          outcome("other", "patients.csv",
-                                  "Surv(years, status == 'transplant') ~ 1", "exponential")));
+  const Fit fit = few_draws(pbc_model(
+      "competing = ['death', 'other']\n" +
+      outcome("bili", "visits.csv", "log(bili) ~ time + (1 | id)", "gaussian") +
+      outcome("death", "patients.csv", "Surv(years, status == 'dead') ~ value(bili)",
+              "exponential") +
+      outcome("other", "patients.csv", "Surv(years, status == 'transplant') ~ 1", "exponential")));
   const std::string early = "id,time,bili\n1,0,3\n1,2,4\n2,0,1\n3,0,9\n4,0,2\n";
   const OutcomeTable events =
       rows_for("death", "id,years,status\n1,5,dead\n2,8,alive\n3,2,dead\n4,3,transplant\n");

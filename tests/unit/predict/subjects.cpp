@@ -114,7 +114,7 @@ TEST(noise_adds_the_residual_variance) {
   settings.noise = true;
   const double with = predict_subjects(joint_fit(), settings).curves[0].values[0].sd;
   const double variance =
-      posterior_mean(joint_fit(), [](auto& p) { return std::pow(p("sigma[bili]"), 2); });
+      posterior_mean(joint_fit(), [](auto p) { return std::pow(p("sigma[bili]"), 2); });
   CHECK_NEAR(with * with - without * without, variance, 0.15 * variance);
 }
 
@@ -164,11 +164,10 @@ TEST(a_skewed_conditional_matches_brute_force) {
 }
 
 TEST(competing_incidences_match_their_integrals) {
-  const Fit fit = few_draws(
-      pbc_model("competing = ['death', 'other']\n" +
-                outcome("death", "patients.csv", "Surv(years, status == 'dead') ~ 1", "weibull") +
-                outcome("other", "patients.csv", "Surv(years, status == 'transplant') ~ 1",
-                        "exponential")));
+  const Fit fit = few_draws(pbc_model(
+      "competing = ['death', 'other']\n" +
+      outcome("death", "patients.csv", "Surv(years, status == 'dead') ~ 1", "weibull") +
+      outcome("other", "patients.csv", "Surv(years, status == 'transplant') ~ 1", "exponential")));
   const auto curves =
       predict_subjects(fit, {.data = {rows_for("death", "id\n1\n")}, .from = 1, .times = {1, 9}})
           .curves;
@@ -276,9 +275,9 @@ TEST(clusters_are_matched_by_label_and_new_ones_are_drawn) {
     const auto draws = site.shared
                            ? fit.draws().points.of(fit.structure->layout.free_count + site.index)
                            : fit.draws().effects.of(site.index);
-    const double intercept = posterior_mean(fit, [](auto& p) { return p("beta[y,Intercept]"); });
+    const double intercept = posterior_mean(fit, [](auto p) { return p("beta[y,Intercept]"); });
     CHECK_NEAR(curves[0].values[0].mean, intercept + mean_of(draws), 0.005);
-    const double variance = posterior_mean(fit, [&](auto& p) {
+    const double variance = posterior_mean(fit, [&](auto p) {
       return std::pow(p("beta[y,Intercept]") - intercept, 2) +
              std::pow(p("sd[site,y.Intercept]"), 2) +
              (with_subjects ? std::pow(p("sd[id,y.Intercept]"), 2) : 0);
