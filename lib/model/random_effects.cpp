@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "model/bound_data.hpp"
 #include "model/declarations.hpp"
+#include "model/structure.hpp"
 
 namespace tenon {
 namespace {

@@ -7,10 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "model/bound_data.hpp"
-#include "model/structure.hpp"
-
 namespace tenon {
+
+struct Data;
+struct Grouping;
+struct Structure;
 
 // One random effect of one level.
 struct RandomEffect {
