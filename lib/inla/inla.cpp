@@ -110,7 +110,8 @@ bool integrate(const Approximation& approximation, Care care, OuterSample& sampl
     if (audited > 4 * tolerance) return false;
   }
   for (double& own : fit.integration.error) {
-    if (own > 0) own = std::hypot(own, approximation.subjects.error);
+    if (own > 0)
+      own = std::hypot(own, approximation.subjects.error, approximation.correction.error);
   }
   fit.integration.subject_nodes =
       (care == Care::quick ? approximation.subjects.rule : approximation.subjects.reference).size();
@@ -165,11 +166,11 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
   fit.integration.effective_points = sample.effective_size();
   fit.integration.log_marginal_likelihood = sample.log_evidence();
   add_warnings(approximation, sample, fit);
-  fit.draws = [integration, keep_effects = fit.options.keep_effects]() -> const JointDraws& {
+  fit.draws = [integration, options = fit.options]() -> const JointDraws& {
     const std::lock_guard lock(integration->mutex);
     if (!integration->draws) {
       integration->draws =
-          sample_jointly(*integration->approximation, *integration->sample, keep_effects);
+          sample_jointly(*integration->approximation, *integration->sample, options);
     }
     return *integration->draws;
   };

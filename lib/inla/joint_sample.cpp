@@ -6,76 +6,84 @@
 
 #include "laplace/recorder.hpp"
 #include "numeric/normal.hpp"
+#include "numeric/parallel.hpp"
 #include "numeric/sobol.hpp"
+#include "numeric/sort.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr int kDraws = 4096;
 
-// Resamples the points, and blurs them just enough to fill the gaps while keeping their covariance.
+// Resamples the points and blurs them just enough to fill the gaps. They give the posterior's
+// shape, but its covariance comes from the gradients, which know it far better. One row per draw.
 Matrix blurred_resample(const OuterSample& sample) {
   const Vector& weights = sample.weights();
-  const Vector mean = sample.points() * weights;
-  const Matrix centred = sample.points().colwise() - mean;
-  const CovarianceRoot spread(Matrix(centred * weights.asDiagonal()) * Matrix(centred.transpose()));
-  const double blur = std::min(0.5, 3 * weights.norm());
+  const Matrix centred = sample.points().colwise() - Vector(sample.points() * weights);
+  const Matrix near_white = sample.spread().inverse * centred;
+  const CovarianceRoot own(Matrix(near_white * weights.asDiagonal()) *
+                           Matrix(near_white.transpose()));
+  const Matrix white = own.inverse * near_white;
+  const double blur =
+      sample.tempered() ? 1 : std::min(1.0, std::sqrt(9 + double(white.rows())) * weights.norm());
   Vector cumulative(weights.size());
   std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
 
   // Sobol order keeps every leading run of the draws evenly spread.
-  const Sobol sobol(static_cast<int>(mean.size()) + 1, 0);
-  Vector uniforms(mean.size() + 1);
-  Matrix draws(mean.size(), kDraws);
+  const Sobol sobol(static_cast<int>(white.rows()) + 1, 0);
+  Vector uniforms(white.rows() + 1);
+  Matrix draws(white.rows(), kDraws);
   for (int draw = 0; draw < kDraws; ++draw) {
     sobol.point(draw, span_of(uniforms));
     const auto point = std::lower_bound(cumulative.begin(), cumulative.end() - 1, uniforms[0]);
-    Vector noise = uniforms.tail(mean.size());
-    normal_quantiles(span_of(noise));
-    draws.col(draw) = mean + std::sqrt(1 - blur) * centred.col(point - cumulative.begin()) +
-                      std::sqrt(blur) * Vector(spread.root * noise);
+    normal_quantiles(span_of(uniforms));
+    draws.col(draw) = std::sqrt(1 - blur) * white.col(point - cumulative.begin()) +
+                      std::sqrt(blur) * uniforms.tail(white.rows());
   }
-  return draws;
+  return Matrix(sample.spread().root * draws).transpose();
 }
 
 // Keeps each coordinate's ranks, and gives it its marginal's quantiles.
-void match_marginals(const OuterSample& sample, Matrix& draws) {
-  std::vector<int> order(kDraws);
-  for (Eigen::Index k = 0; k < draws.rows(); ++k) {
+void match_marginals(const OuterSample& sample, int threads, Matrix& draws) {
+  parallel_for(static_cast<int>(draws.cols()), threads, [&](int k, int) {
     const GridDensity marginal = sample.marginal(sample.points().row(k).transpose()).density;
-    std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return draws(k, a) < draws(k, b); });
-    for (int rank = 0; rank < kDraws; ++rank) {
-      draws(k, order[rank]) = marginal.quantile((rank + 0.5) / kDraws);
+    int rank = 0;
+    for (const IndexedValue& draw : sort_with_indices({draws.col(k).data(), kDraws})) {
+      draws(draw.index, k) = marginal.quantile((rank++ + 0.5) / kDraws);
     }
-  }
+  });
 }
 
 }  // namespace
 
 JointDraws sample_jointly(const Approximation& approximation, const OuterSample& sample,
-                          bool keep_effects) {
+                          const FitOptions& options) {
+  constexpr int kDrawsPerTask = 256;
+  const int threads = resolve_threads(options.threads);
   Matrix outer = blurred_resample(sample);
-  match_marginals(sample, outer);
+  match_marginals(sample, threads, outer);
 
-  Recorder recorder(approximation, keep_effects, Random(0, 0));
-  JointDraws draws{Draws(static_cast<int>(recorder.values().size()), 1, kDraws),
-                   Draws(static_cast<int>(recorder.point().size()), 1, kDraws),
-                   Draws(static_cast<int>(recorder.effects().size()), 1, kDraws)};
-  Random random(0, 1);
-  Vector position(approximation.density.parameters().size());
+  const Recorder shape(approximation, options.keep_effects, Random(0, 0));
+  JointDraws draws{Draws(static_cast<int>(shape.values().size()), 1, kDraws),
+                   Draws(static_cast<int>(shape.point().size()), 1, kDraws),
+                   Draws(static_cast<int>(shape.effects().size()), 1, kDraws)};
   const int field = approximation.map.field_size();
-  for (int draw = 0; draw < kDraws; ++draw) {
-    position.head(outer.rows()) = outer.col(draw);
-    if (field > 0) {
-      random.fill_normal(span_of(position).last(field));
-      approximation.map.draw_field(position.tail(field));
+  parallel_for(kDraws / kDrawsPerTask, threads, [&](int task, int) {
+    Recorder recorder(approximation, options.keep_effects, Random(task, 0));
+    Random random(task, 1);
+    Vector position(shape.point().size());
+    for (int draw = task * kDrawsPerTask; draw < (task + 1) * kDrawsPerTask; ++draw) {
+      position.head(outer.cols()) = outer.row(draw);
+      if (field > 0) {
+        random.fill_normal(span_of(position).last(field));
+        approximation.map.draw_field(position.tail(field));
+      }
+      recorder.record(position, nullptr);
+      draws.values.set(draw, recorder.values());
+      draws.points.set(draw, recorder.point());
+      draws.effects.set(draw, recorder.effects());
     }
-    recorder.record(position, nullptr);
-    draws.values.set(draw, recorder.values());
-    draws.points.set(draw, recorder.point());
-    draws.effects.set(draw, recorder.effects());
-  }
+  });
   return draws;
 }
 

@@ -9,6 +9,6 @@ namespace tenon {
 // The weighted points give the dependence and the fitted marginals give each coordinate's shape.
 // The draws are the same every time.
 JointDraws sample_jointly(const Approximation& approximation, const OuterSample& sample,
-                          bool keep_effects);
+                          const FitOptions& options);
 
 }  // namespace tenon

@@ -31,6 +31,9 @@ class OuterSample {
   double effective_size() const { return effective_size_; }  // before tempering
   double log_evidence() const { return log_evidence_; }
 
+  // Of the covariance, as the gradients give it.
+  const CovarianceRoot& spread() const { return spread_; }
+
   // Evaluates a few points thoroughly, the heaviest among them, and returns the spread of what that
   // changes. It bounds the shift in any mean, in standard deviations.
   double audit(int threads) const;

@@ -1,16 +1,13 @@
 #include "laplace/approximation.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "model/model.hpp"
 
 namespace tenon {
 namespace {
 
-// In standard deviations. A field's determinant reads the sites, so it needs them exact.
-constexpr double kExactSites = 1e-4;
-constexpr double kPeakTolerance = 0.05;
+constexpr double kPeakTolerance = 0.05;  // in standard deviations
 
 class Search {
  public:
@@ -33,7 +30,7 @@ class Search {
       if (distance_from(before) < 1) break;
     }
     fit_.peak = free_;
-    if (parameters_.shared_count() > 0) climb_outer();
+    if (parameters_.shared_count() > 0) climb_outer(tolerance);
   }
 
  private:
@@ -51,14 +48,6 @@ class Search {
                            evaluator_.workspace);
   }
 
-  // The point at the start of a position whose other entries are zero.
-  const Vector& point_at(const Vector& start) {
-    evaluator_.position.setZero();
-    evaluator_.position.head(start.size()) = start;
-    fit_.map.forward(evaluator_.position, evaluator_.point, evaluator_.map_workspace);
-    return evaluator_.point;
-  }
-
   void check_start() {
     fit_sites(point_);
     if (std::isfinite(log_density(point_))) return;
@@ -70,13 +59,12 @@ class Search {
   // Damped Newton steps in the shared effects, until the map is anchored near their mode.
   void settle_shared() {
     constexpr int kMaxSteps = 50;
-    const bool gaussian = fit_.density.blocks().steps.empty();
     for (int step = 0; step < kMaxSteps; ++step) {
       report();
       const double distance =
           fit_.map.anchor(fit_.density, fit_.subjects.rule, point_, evaluator_.workspace);
-      if (gaussian || !(distance > 0.25)) return;
-      const Vector direction = point_at(point_.head(parameters_.free_count())) - point_;
+      if (fit_.gaussian() || !(distance > 0.25)) return;
+      const Vector direction = evaluator_.move_to(point_.head(parameters_.free_count())) - point_;
       const double start = log_density(point_);
       double length = 1;
       while (length > 1e-6 && !(log_density(point_ + length * direction) > start)) length *= 0.5;
@@ -98,7 +86,7 @@ class Search {
                                 return value;
                               },
                               [&](const Vector& x) {
-                                fit_sites(point_at(x));
+                                fit_sites(evaluator_.move_to(x));
                                 return fit_.density.blocks().active > 0;
                               }};
     for (int round = 0; round < kMaxRounds; ++round) {
@@ -106,7 +94,7 @@ class Search {
       const Vector before = free_.x = point_.head(parameters_.free_count());
       objective.renew(before);
       climb(objective, kPeakTolerance, free_);
-      point_ = point_at(free_.x);
+      point_ = evaluator_.move_to(free_.x);
       if (parameters_.shared_count() == 0 || distance_from(before) < 1) return;
     }
   }
@@ -147,7 +135,7 @@ class Search {
   }
 
   // Adds the small factors' z to the peak, and the field's determinant to the density.
-  void climb_outer() {
+  void climb_outer(double tolerance) {
     const Objective objective{[&](const Vector& outer, Vector& gradient) {
                                 report();
                                 return evaluator_.at_outer(outer, gradient);
@@ -166,84 +154,24 @@ class Search {
       return;
     }
     constexpr int kMaxRounds = 8;
-    for (int round = 0; round < kMaxRounds; ++round) {
-      // The first pass finds the slopes, to come near; the next has curvatures too.
-      measure_correction(round > 0);
+    const auto step_to_peak = [&] {
       Vector gradient;
       objective.evaluate(peak.x, gradient);
       const Vector step = peak.covariance * gradient;
       const double distance = std::sqrt(step.dot(gradient));
-      if (!std::isfinite(distance)) return;
-      peak.x += step * std::min(1.0, 5 / distance);
-      if (round > 0 && distance < 1.5) return;
-    }
-  }
-
-  // The outer coordinates that the field's curvature depends on.
-  std::vector<int> curvature_coordinates() {
-    const Blocks& blocks = fit_.density.blocks();
-    std::set<int> found;
-    std::vector<const Covariance*> covariances = fit_.map.field_covariances();
-    covariances.push_back(&parameters_.subject_covariance());
-    for (const Covariance* covariance : covariances) {
-      found.insert(covariance->coordinates().begin(), covariance->coordinates().end());
-    }
-    const auto noise_at = [&](const Vector& outer) {
-      fit_.density.move_to(span_of(point_at(outer)), evaluator_.workspace);
-      return evaluator_.workspace.noise_precision;
+      if (std::isfinite(distance)) peak.x += step * std::min(1.0, 3 / distance);
+      return distance;
     };
-    const Vector& centre = fit_.peak.x;
-    for (int k = 0; k < centre.size(); ++k) {
-      const bool moves_noise =
-          k < parameters_.free_count() &&
-          noise_at(centre + Vector::Unit(centre.size(), k)) != noise_at(centre);
-      if (moves_noise || !blocks.steps.empty()) found.insert(k);
+    evaluator_.field_tolerance = 0.01;
+    // Slopes alone bring it near.
+    for (int round = 0; round < kMaxRounds; ++round) {
+      fit_.correction = measure_determinant(fit_, false, evaluator_, progress_);
+      if (!(step_to_peak() > 3)) break;
     }
-    return {found.begin(), found.end()};
-  }
-
-  double correction_at(const Vector& outer) {
-    report();
-    if (fit_.density.blocks().steps.empty()) {
-      point_at(outer);
-    } else {
-      Vector gradient;
-      evaluator_.field_tolerance = 0.01;
-      evaluator_.at_outer(outer, gradient);
-    }
-    fit_sites(evaluator_.point);
-    fit_.map.field().update(fit_.density, span_of(evaluator_.point), evaluator_.workspace);
-    return -0.5 * fit_.map.field().factor().log_determinant() -
-           evaluator_.map_workspace.field_log_jacobian;
-  }
-
-  void measure_correction(bool with_curvature) {
-    const Vector& centre = fit_.peak.x;
-    const std::vector<int> coordinates = curvature_coordinates();
-    const auto count = static_cast<Eigen::Index>(coordinates.size());
-    Matrix selection = Matrix::Zero(centre.size(), count);
-    for (Eigen::Index k = 0; k < count; ++k) selection(coordinates[k], k) = 1;
-    const CovarianceRoot spread(Matrix(selection.transpose() * fit_.peak.covariance) * selection);
-    const Matrix axes = selection * spread.root;
-
-    FieldCorrection correction{centre, 0, selection * Matrix(spread.inverse.transpose()),
-                               Vector(count), Vector::Zero(count)};
-    const double step = with_curvature ? 1.5 : 0.5;
-    Vector above(count);
-    Vector below(count);
-    for (Eigen::Index k = 0; k < count; ++k) {
-      above[k] = correction_at(centre + step * axes.col(k));
-      if (with_curvature) below[k] = correction_at(centre - step * axes.col(k));
-    }
-    correction.constant = correction_at(centre);  // last, to leave the sites and the factor there
-    above.array() -= correction.constant;
-    correction.slopes = above / step;
-    if (with_curvature) {
-      below.array() -= correction.constant;
-      correction.slopes = (above - below) / (2 * step);
-      correction.curvatures = (above + below) / (step * step);
-    }
-    fit_.correction = std::move(correction);
+    if (tolerance > kRoughFit) return;
+    fit_.correction = measure_determinant(fit_, true, evaluator_, progress_);
+    if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
+    step_to_peak();
   }
 
   Approximation& fit_;

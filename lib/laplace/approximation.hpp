@@ -30,12 +30,16 @@ struct Approximation {
   Peak peak;  // of the outer vector
 
   explicit Approximation(std::shared_ptr<const Model> model);
+  bool gaussian() const { return density.blocks().steps.empty(); }
   // Rough nanoseconds for one evaluation of the outer vector's density.
   double cost(Care care) const;
 };
 
-// In standard deviations. Sites only choose coordinates, so they need not be exact.
+// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
 inline constexpr double kRoughSites = 0.03;
+inline constexpr double kExactSites = 1e-4;
+// A fit with a tolerance above this serves as coordinates, and not as a posterior.
+inline constexpr double kRoughFit = 0.25;
 
 // Refines the subjects' rule until its error is below `tolerance`. Throws if no point of finite
 // density is found; a search that does not converge is only marked in the peak.
@@ -55,6 +59,8 @@ class Evaluator {
   NestedDensity::Workspace workspace;
   SharedMap::Workspace map_workspace;
 
+  // To the position that starts so and is otherwise zero, without evaluating; returns its point.
+  const Vector& move_to(const Vector& start);
   // The log density at `position`.
   double at_position(const Nodes& nodes);
   // The same with the subjects integrated by the approximation's rule.

@@ -15,6 +15,13 @@ Evaluator::Evaluator(const Approximation& approximation, int threads, Care care)
       care_(care),
       point_gradient_(position) {}
 
+const Vector& Evaluator::move_to(const Vector& start) {
+  position.setZero();
+  position.head(start.size()) = start;
+  approximation_.map.forward(position, point, map_workspace);
+  return point;
+}
+
 double Evaluator::at_position(const Nodes& nodes) {
   const NestedDensity& density = approximation_.density;
   if (map_workspace.factors.empty()) {
@@ -41,8 +48,7 @@ double Evaluator::at_outer(const Vector& outer, Vector& outer_gradient) {
   position.head(outer.size()) = outer;
   position.tail(field).setZero();
   if (care_ == Care::thorough) {
-    approximation_.map.forward(position, point, map_workspace);
-    approximation_.density.fit_own_sites(span_of(point), kRoughSites, workspace);
+    approximation_.density.fit_own_sites(span_of(move_to(outer)), kRoughSites, workspace);
   }
   const double value = field > 0 ? maximise_field() : integrated();
   outer_gradient = gradient.head(outer.size());

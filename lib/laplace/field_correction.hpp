@@ -1,35 +1,38 @@
-// The part of the field's Laplace determinant that its map's Jacobian leaves out.
+// What the field's integral adds to its map's Jacobian and its value at the mode.
 //
-// That is the log determinant of a correlation matrix: a mild, smooth function of the outer vector,
-// but each value costs a factorisation. So it is measured along a few axes and interpolated, by a
-// parabola on each that continues as a straight line far out.
+// Most of that is the log determinant of a correlation matrix: a mild, smooth function of the outer
+// vector, but each value costs a factorisation. So it is measured along a few axes and interpolated
+// by a quadratic, which continues as a straight line far out. For data that are not Gaussian, a
+// tilt mends the slope that Laplace's method gets wrong.
 #pragma once
 
-#include <algorithm>
-
+#include "numeric/progress.hpp"
 #include "numeric/symmetric.hpp"
 
 namespace tenon {
+
+struct Approximation;
+class Evaluator;
 
 struct FieldCorrection {
   Vector centre;
   double constant = 0;
   Matrix duals;  // column k measures the distance along axis k
   Vector slopes;
-  Vector curvatures;
+  Matrix curvature;
+  Vector tilt;       // empty for none
+  double error = 0;  // of the tilt, in posterior standard deviations
 
   // Returns the value, and adds the gradient.
-  double add_to(const Vector& outer, Vector& gradient) const {
-    constexpr double kReach = 3;
-    double value = constant;
-    for (Eigen::Index k = 0; k < duals.cols(); ++k) {
-      const double t = duals.col(k).dot(outer - centre);
-      const double inside = std::clamp(t, -kReach, kReach);
-      value += slopes[k] * t + curvatures[k] * inside * (t - 0.5 * inside);
-      gradient += (slopes[k] + curvatures[k] * inside) * duals.col(k);
-    }
-    return value;
-  }
+  double add_to(const Vector& outer, Vector& gradient) const;
 };
+
+// Around the fit's peak, where it leaves the sites and the field's factor. Without `curved`, only
+// the slopes are measured.
+FieldCorrection measure_determinant(Approximation& fit, bool curved, Evaluator& evaluator,
+                                    const Progress& progress);
+
+// Sets the tilt of the fit's correction, after measure_determinant().
+void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& progress);
 
 }  // namespace tenon
