@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/difference.hpp"
 #include "numeric/symmetric.hpp"
 
 namespace tenon {
@@ -44,9 +43,10 @@ std::vector<double> correlations(const Matrix& z) {
 }
 
 // To first order, a sample correlation errs by the mean of x y - r (x^2 + y^2) / 2.
-double mcse_of_correlation(const Fit& fit, const Vector& x, const Vector& y, double r) {
+double mcse_of_correlation(const Fit& fit, const Variables& both, double r) {
   if (!is_sampled(fit)) return kUndefined;
-  const Vector influence = x.cwiseProduct(y) - r / 2 * (x.cwiseAbs2() + y.cwiseAbs2());
+  const Matrix z = standardised(both);
+  const Vector influence = z.col(0).cwiseProduct(z.col(1)) - r / 2 * z.rowwise().squaredNorm();
   return ChainDiagnostics(span_of(influence), fit.draws().values.chains()).mcse_mean();
 }
 
@@ -58,13 +58,22 @@ Dependence::Pair Dependence::pair(size_t row, size_t column) const {
   return {row, column, sides, sides[0] - sides[1], kUndefined};
 }
 
-Dependence::Dependence(const Comparison& comparison, const Pairing& pairing) {
-  const std::array<const Fit*, 2> fits = {comparison.fit(0).get(), comparison.fit(1).get()};
-  if (!fits[0]->has_draws() || !fits[1]->has_draws()) return;
-  std::array<Variables, 2> variables;
-  std::vector<bool> seen(fits[1]->parameters.size());  // a quantity may only rename a parameter
+Dependence::Pair Dependence::measured_pair(size_t row, size_t column) const {
+  Pair measured = pair(row, column);
+  const auto mcse = [&](int side) {
+    return mcse_of_correlation(*fits_[side], {draws_[side][row], draws_[side][column]},
+                               measured.sides[side]);
+  };
+  measured.mcse = combined_mcse(mcse(0), mcse(1));
+  return measured;
+}
+
+Dependence::Dependence(const Comparison& comparison, const Pairing& pairing)
+    : fits_{comparison.fit(0), comparison.fit(1)} {
+  if (!fits_[0]->has_draws() || !fits_[1]->has_draws()) return;
+  std::vector<bool> seen(fits_[1]->parameters.size());  // a quantity may only rename a parameter
   for (const auto& pair : pairing.pairs) {
-    if (!is_free_parameter(*fits[0], pair[0]) || !is_free_parameter(*fits[1], pair[1])) continue;
+    if (!is_free_parameter(*fits_[0], pair[0]) || !is_free_parameter(*fits_[1], pair[1])) continue;
     const int index = pair[1].inputs().front().index;
     if (seen[index]) continue;
     seen[index] = true;
@@ -74,13 +83,12 @@ Dependence::Dependence(const Comparison& comparison, const Pairing& pairing) {
     }
     names_.push_back(pair[0].name());
     for (const int side : {0, 1}) {
-      variables[side].push_back(stored_draws(*fits[side], pair[side].inputs().front()));
+      draws_[side].push_back(stored_draws(*fits_[side], pair[side].inputs().front()));
     }
   }
   if (names_.empty()) return;
 
-  const std::array z = {standardised(variables[0]), standardised(variables[1])};
-  matrices_ = {correlations(z[0]), correlations(z[1])};
+  for (const int side : {0, 1}) matrices_[side] = correlations(standardised(draws_[side]));
   for (size_t i = 0; i < names_.size(); ++i) {
     for (size_t j = i + 1; j < names_.size(); ++j) largest_.push_back(pair(i, j));
   }
@@ -88,13 +96,7 @@ Dependence::Dependence(const Comparison& comparison, const Pairing& pairing) {
     return std::abs(a.difference) > std::abs(b.difference);
   });
   largest_.resize(std::min(largest_.size(), kPairsShown));
-  for (Pair& pair : largest_) {
-    const auto mcse = [&](int side) {
-      return mcse_of_correlation(*fits[side], z[side].col(Eigen::Index(pair.row)),
-                                 z[side].col(Eigen::Index(pair.column)), pair.sides[side]);
-    };
-    pair.mcse = combined_mcse(mcse(0), mcse(1));
-  }
+  for (Pair& pair : largest_) pair = measured_pair(pair.row, pair.column);
 }
 
 }  // namespace tenon

@@ -102,6 +102,7 @@ ComparedRow compare_row(const Estimate& a, const Estimate& b, std::span<const do
 std::string Difference::statistic() const {
   if (kind == Kind::probability) return fmt::format("P(>{})", at);
   if (kind == Kind::quantile) return at == 0.5 ? "median" : quantile_name(at);
+  if (kind == Kind::correlation) return "correlation";
   return kind == Kind::mean ? "mean" : "sd";
 }
 

@@ -13,7 +13,7 @@ namespace tenon {
 
 // Of one statistic: the first fit's minus the second's.
 struct Difference {
-  enum class Kind { mean, sd, quantile, probability };
+  enum class Kind { mean, sd, quantile, probability, correlation };
 
   Kind kind = Kind::mean;
   double at = 0;  // a quantile's probability, or the t of P(x > t)
@@ -21,9 +21,9 @@ struct Difference {
   double value = kUndefined;
   double mcse = kUndefined;     // of the fits that have one, taken as independent
   double in_mcse = kUndefined;  // value / mcse
-  double scaled = kUndefined;   // |value| / sqrt(first sd^2 + second sd^2); none for a probability
+  double scaled = kUndefined;  // |value| / sqrt(first sd^2 + second sd^2); where it has their units
 
-  // "mean", "sd", "median", "q2.5" or "P(>0)".
+  // "mean", "sd", "median", "q2.5", "P(>0)" or "correlation".
   std::string statistic() const;
 };
 

@@ -17,6 +17,7 @@ using Kind = Difference::Kind;
 using Sentences = std::vector<std::string>;
 
 constexpr size_t kNamesShown = 4;
+constexpr double kSmallestProbability = 1e-4;  // that a sentence shows
 
 // The chance of exceeding what the largest of so many independent errors exceeds half of the time.
 double tail_of_largest(size_t count) { return 1 - std::pow(0.5, 1 / static_cast<double>(count)); }
@@ -32,52 +33,60 @@ std::string or_in_mcse(double in_mcse) {
   return std::isfinite(in_mcse) ? fmt::format(", or {:.1f} MCSEs", std::abs(in_mcse)) : "";
 }
 
+int64_t count_with_mcse(std::span<const ComparedRow> rows) {
+  int64_t count = 0;
+  for (const ComparedRow& row : rows) {
+    for (const Difference& it : row.differences) count += std::isfinite(it.in_mcse) ? 1 : 0;
+  }
+  return count;
+}
+
 class Finder {
  public:
   Finder(const Comparison& comparison, std::span<const ComparedRow> rows, Sentences& sentences)
       : labels_{comparison.label(0), comparison.label(1)}, rows_(rows), sentences_(sentences) {}
 
   void means() {
-    const auto scaled = largest(Kind::mean, [](const Difference& d) { return d.scaled; });
-    if (!scaled) return;
-    say("Means: the largest scaled difference is {:.3f}{}, for {}.", scaled->it.scaled,
-        or_in_mcse(scaled->it.in_mcse), both(*scaled));
-    const auto noisy = largest(Kind::mean, [](const Difference& d) { return std::abs(d.in_mcse); });
-    if (!noisy) return;
-    const auto count = std::count_if(rows_.begin(), rows_.end(), [](const ComparedRow& row) {
-      return std::isfinite(row.mean().in_mcse);
-    });
-    say("Against Monte Carlo error, the largest difference of means is {:.1f} MCSEs, for {}. Among "
-        "{}, noise alone would typically make it {:.1f}.",
-        std::abs(noisy->it.in_mcse), marked(noisy->row), count_of(count, "mean"),
-        typical_largest(count));
+    const auto found = largest(Kind::mean, [](const Difference& d) { return d.scaled; });
+    if (!found) return;
+    say("Means differ most for {}: by {:.3f} of the combined posterior sd (the scaled "
+        "difference){}.",
+        both(*found), found->it.scaled, or_in_mcse(found->it.in_mcse));
   }
 
   void spreads() {
     const auto found = largest(
         Kind::sd, [](const Difference& d) { return std::abs(std::log(d.sides[0] / d.sides[1])); });
     if (!found) return;
-    const double excess = found->row.sd_ratio() - 1;
-    say("Standard deviations: the largest difference is {:.1f}%{}, for {}.", 100 * std::abs(excess),
-        or_in_mcse(found->it.in_mcse), both(*found));
+    say("Standard deviations differ most for {}: by {:.1f}%{}.", both(*found),
+        100 * std::abs(found->row.sd_ratio() - 1), or_in_mcse(found->it.in_mcse));
   }
 
   void quantiles() {
     const auto found = largest(Kind::quantile, [](const Difference& d) { return d.scaled; });
     if (!found) return;
-    say("Quantiles: the largest scaled difference is {:.3f}{}, for the {} of {}.", found->it.scaled,
-        or_in_mcse(found->it.in_mcse), found->it.statistic(), both(*found));
+    say("Quantiles differ most at the {} of {}: by {:.3f} of the combined sd{}.",
+        found->it.statistic(), both(*found), found->it.scaled, or_in_mcse(found->it.in_mcse));
   }
 
   void tails() {
     const auto found =
         largest(Kind::probability, [](const Difference& d) { return std::abs(d.value); });
-    if (!found || found->it.value == 0) return;
+    if (!found || std::abs(found->it.value) < kSmallestProbability) return;
     const Difference& it = found->it;
-    say("Tail probabilities: the largest difference is {:.4f}{}, for the probability that {} is "
-        "above {} ({}).",
-        std::abs(it.value), or_in_mcse(it.in_mcse), marked(found->row), it.at,
-        by_each(it.sides, 0.01));
+    say("Tail probabilities differ most for {} above {} ({}): by {:.4f}{}.", marked(found->row),
+        it.at, by_each(it.sides, 100 * kSmallestProbability), std::abs(it.value),
+        or_in_mcse(it.in_mcse));
+  }
+
+  void noise() {
+    const auto found = largest({}, [](const Difference& d) { return std::abs(d.in_mcse); });
+    if (!found) return;
+    const int64_t count = count_with_mcse(rows_);
+    say("In Monte Carlo standard errors (MCSEs), the largest difference is {:.1f}, for the {} of "
+        "{}. Among {}, noise alone would typically reach {:.1f}.",
+        std::abs(found->it.in_mcse), found->it.statistic(), marked(found->row),
+        count_of(count, "statistic"), typical_largest(count));
   }
 
   void gaps() {
@@ -86,14 +95,14 @@ class Finder {
       if (row.gap.size > (worst != nullptr ? worst->gap.size : 0)) worst = &row;
     }
     if (worst == nullptr) return;
-    say("Whole distributions: the largest gap between the CDFs is {:.3f}, for {} at {}.",
-        worst->gap.size, marked(*worst), to_scale(worst->gap.at, worst->sides[1].sd));
+    say("The largest gap between the CDFs is {:.3f}, for {} at {}.", worst->gap.size,
+        marked(*worst), to_scale(worst->gap.at, worst->sides[1].sd));
     const double noise = combined_mcse(1 / std::sqrt(worst->sides[0].least_ess()),
                                        1 / std::sqrt(worst->sides[1].least_ess()));
     if (std::isnan(noise) || std::isnan(worst->sd_ratio())) return;
     const auto count = std::count_if(rows_.begin(), rows_.end(),
                                      [](const ComparedRow& row) { return row.sd_ratio() > 0; });
-    sentences_.back() += fmt::format(" Among {}, noise alone would typically make it {:.3f}.",
+    sentences_.back() += fmt::format(" Among {}, noise alone would typically reach {:.3f}.",
                                      count_of(count, "distribution"), typical_gap(count) * noise);
   }
 
@@ -102,10 +111,13 @@ class Finder {
     const Dependence::Pair& pair = dependence.largest().front();
     const std::vector<std::string>& names = dependence.names();
     const auto pairs = static_cast<int64_t>(names.size() * (names.size() - 1) / 2);
-    say("Dependence: among {}, the largest difference is {:.3f}{}, between {} and {} ({}).",
-        count_of(pairs, "posterior correlation"), std::abs(pair.difference),
-        or_in_mcse(pair.difference / pair.mcse), names[pair.row], names[pair.column],
-        by_each(pair.sides, 0.1));
+    const Difference it = pair.as_difference();
+    say("Posterior correlations differ most between {} and {} ({}): by {:.3f}{}.", names[pair.row],
+        names[pair.column], by_each(it.sides, 0.1), std::abs(it.value), or_in_mcse(it.in_mcse));
+    if (std::isfinite(it.in_mcse)) {
+      sentences_.back() += fmt::format(" Among {}, noise alone would typically reach {:.1f} MCSEs.",
+                                       count_of(pairs, "pair"), typical_largest(pairs));
+    }
     if (dependence.left_out() == 0) return;
     sentences_.back() += fmt::format(" Only the first {} parameters are covered, of {}.",
                                      names.size(), names.size() + dependence.left_out());
@@ -118,11 +130,11 @@ class Finder {
   };
 
   template <class Measure>
-  std::optional<Found> largest(Kind kind, Measure measure) const {
+  std::optional<Found> largest(std::optional<Kind> kind, Measure measure) const {
     std::optional<Found> best;
     for (const ComparedRow& row : rows_) {
       for (const Difference& it : row.differences) {
-        if (it.kind != kind || !std::isfinite(measure(it))) continue;
+        if ((kind && it.kind != *kind) || !std::isfinite(measure(it))) continue;
         if (!best || measure(it) > measure(best->it)) best.emplace(Found{row, it});
       }
     }
@@ -165,13 +177,13 @@ void say_what_is_unverified(const Fit& fit, Sentences& sentences) {
       "compared.";
 }
 
-std::string names_with(Persistence::Fate fate, std::span<const Persistence> fates) {
+std::vector<std::string> names_with(Persistence::Fate fate, std::span<const Persistence> fates) {
   std::vector<std::string> names;
   for (const Persistence& each : fates) {
     if (each.fate != fate) continue;
     names.push_back(fmt::format("the {} of {}", each.again.statistic(), each.name));
   }
-  return names.empty() ? "none" : list_of(names, kNamesShown);
+  return names;
 }
 
 }  // namespace
@@ -212,6 +224,7 @@ Sentences findings(const Comparison& comparison, std::span<const ComparedRow> ro
   finder.spreads();
   finder.quantiles();
   finder.tails();
+  finder.noise();
   finder.gaps();
   finder.correlations(dependence);
   return sentences;
@@ -224,26 +237,26 @@ Sentences stability_findings(const Comparison& rerun, std::span<const ComparedRo
   for (const std::string& failure : failed_chains(rerun, rerun_rows)) {
     sentences.push_back("In the rerun: " + failure);
   }
-  int64_t measured = 0;
-  for (const ComparedRow& row : rerun_rows) {
-    for (const Difference& it : row.differences) measured += std::isfinite(it.in_mcse) ? 1 : 0;
-  }
+  const int64_t measured = count_with_mcse(rerun_rows);
   if (measured == 0) {
     sentences.emplace_back("Stability: no difference has an MCSE to be held against.");
     return sentences;
   }
-  const auto count = [&](Fate fate) {
-    return std::count_if(fates.begin(), fates.end(),
-                         [&](const Persistence& each) { return each.fate == fate; });
+  std::string text = fmt::format(
+      "Stability: tenon's fits were run again with more effort. In each run, noise alone would put "
+      "about {:.1f} of the {} beyond {} MCSEs.",
+      2 * normal_cdf(-kStandsOut) * static_cast<double>(measured), count_of(measured, "statistic"),
+      kStandsOut);
+  if (fates.empty()) text += " No difference is that large in either.";
+  const auto add = [&](Fate fate, const char* opening) {
+    const std::vector<std::string> names = names_with(fate, fates);
+    if (!names.empty()) text += fmt::format(" {}: {}.", opening, list_of(names, kNamesShown));
   };
-  sentences.push_back(fmt::format(
-      "Stability: of {}, {} stood beyond {} MCSEs at first, where noise alone would put {:.1f}. In "
-      "a rerun with more effort, {} of them faded and {} shrank. Persisting: {}. Beyond {} MCSEs "
-      "only in the rerun: {}.",
-      count_of(measured, "difference"), std::ssize(fates) - count(Fate::emerges), kStandsOut,
-      2 * normal_cdf(-kStandsOut) * static_cast<double>(measured), count(Fate::fades),
-      count(Fate::shrinks), names_with(Fate::persists, fates), kStandsOut,
-      names_with(Fate::emerges, fates)));
+  add(Fate::persists, "Beyond that in both runs, and persisting");
+  add(Fate::shrinks, "In both, but shrinking");
+  add(Fate::emerges, "Only in the rerun");
+  add(Fate::fades, "Only at first");
+  sentences.push_back(std::move(text));
   return sentences;
 }
 

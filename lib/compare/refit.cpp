@@ -24,7 +24,8 @@ constexpr uint64_t kOtherSeed = 1'000'000;
 
 const std::shared_ptr<const Model>& model_of(const Fit& fit) {
   if (fit.model) return fit.model;
-  throw Error(Status::invalid_argument, "this fit cannot be run again: it does not have its data");
+  throw Error(Status::invalid_argument,
+              "this fit cannot be run again: it does not have its data; save it with keep_data");
 }
 
 // sigma2[y] for sigma[y]; any other name as it is.

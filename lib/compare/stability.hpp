@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/difference.hpp"
+#include "compare/dependence.hpp"
 
 namespace tenon {
 
@@ -25,8 +25,10 @@ struct Persistence {
   const char* fate_name() const;
 };
 
-// The differences that stand out in either run, in the order of their fates.
+// The differences that stand out in either run, in the order of their fates. Of the
+// correlations, only those that differ most in either run are followed.
 std::vector<Persistence> persistence(std::span<const ComparedRow> first,
-                                     std::span<const ComparedRow> again);
+                                     std::span<const ComparedRow> again,
+                                     const Dependence& first_pairs, const Dependence& again_pairs);
 
 }  // namespace tenon

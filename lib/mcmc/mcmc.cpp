@@ -112,10 +112,10 @@ void require_resumable(const Fit& fit) {
     throw Error(Status::invalid_argument, fmt::format("this fit cannot be extended: {}", why));
   };
   if (fit.is_from_elsewhere()) refuse("it comes from another sampler");
-  if (fit.chains.empty() || fit.chains.front().state.position.empty()) {
-    refuse("it has no chains; fit by MCMC, or lower INLA's tolerance");
+  if (fit.chains.empty()) refuse("it has no chains; fit by MCMC, or lower INLA's tolerance");
+  if (!fit.model || fit.chains.front().state.position.empty()) {
+    refuse("it does not have its data; save it with keep_data");
   }
-  if (!fit.model) refuse("it does not have its data");
 }
 
 }  // namespace

@@ -64,12 +64,16 @@ void warn_of_mixing(std::span<const Summary> summaries, std::vector<std::string>
 
 void warn_of_divergences(const Fit& fit, std::vector<std::string>& warnings) {
   int64_t divergent = 0;
-  for (const ChainRecord& chain : fit.chains) divergent += divergences(chain);
+  size_t recorded = 0;
+  for (const ChainRecord& chain : fit.chains) {
+    divergent += divergences(chain);
+    recorded += chain.divergent.size();
+  }
   if (divergent == 0) return;
   warnings.push_back(fmt::format(
       "{} of {} transitions diverged, so the chains may miss part of the posterior. Raise the "
       "target acceptance rate above {}, or tighten vague priors.",
-      divergent, fit.draws().values.count(), fit.options.target_accept));
+      divergent, recorded, fit.options.target_accept));
 }
 
 void warn_of_energy(const Fit& fit, std::vector<std::string>& warnings) {
@@ -89,14 +93,16 @@ void warn_of_energy(const Fit& fit, std::vector<std::string>& warnings) {
 
 void warn_of_depth(const Fit& fit, std::vector<std::string>& warnings) {
   int64_t cut_short = 0;
+  size_t recorded = 0;
   for (const ChainRecord& chain : fit.chains) {
     cut_short += trees_at_limit(chain, fit.options.max_depth);
+    recorded += chain.tree_depth.size();
   }
   if (cut_short == 0) return;
   warnings.push_back(fmt::format(
       "{} of {} transitions reached the maximum tree depth of {}, which slows mixing. Raise it, "
       "or run more warm-up.",
-      cut_short, fit.draws().values.count(), fit.options.max_depth));
+      cut_short, recorded, fit.options.max_depth));
 }
 
 }  // namespace

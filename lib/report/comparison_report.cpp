@@ -80,9 +80,11 @@ std::function<ResultTable()> table_of(const Comparison& comparison,
 
 // Adds its sentences to the findings.
 Part stability_part(const Comparison& rerun, const Pairing& pairing, const ComparedRows& rows,
-                    std::span<const double> probabilities, Sentences& found) {
+                    const Dependence& dependence, std::span<const double> probabilities,
+                    Sentences& found) {
   const ComparedRows again = compare_rows(rerun, pairing, probabilities);
-  const std::vector<Persistence> fates = persistence(rows, again);
+  const std::vector<Persistence> fates =
+      persistence(rows, again, dependence, Dependence(rerun, pairing));
   append(stability_findings(rerun, again, fates), found);
   return ready_part(
       "stability", fmt::format("Differences beyond {} MCSEs, at first or in the rerun", kStandsOut),
@@ -122,7 +124,7 @@ Report comparison_report(const Comparison& comparison, const ReportOptions& opti
   Sentences found = findings(comparison, rows, dependence);
   std::optional<Part> stability;
   if (const Comparison* rerun = comparison.rerun()) {
-    stability = stability_part(*rerun, pairing, rows, probabilities, found);
+    stability = stability_part(*rerun, pairing, rows, dependence, probabilities, found);
   }
 
   std::vector<Part> parts = {

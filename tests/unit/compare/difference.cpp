@@ -57,7 +57,7 @@ TEST(bare_summaries_match_hand_calculations) {
     CHECK_NEAR(c.rows[k].mean().scaled, expected[k][1], k < 2 ? 0.0005 : 0.00005);
   }
   CHECK(says(c.sentences[0], "cannot verify") && says(c.pairing.notes[0], "name: d."));
-  CHECK(says(c.sentences[2], "0.292, or 6.7 MCSEs, for b"));
+  CHECK(says(c.sentences[2], "most for b (") && says(c.sentences[2], "by 0.292"));
 }
 
 TEST(monte_carlo_errors_combine_and_may_be_absent) {
@@ -119,6 +119,14 @@ TEST(equal_marginals_do_not_hide_another_dependence) {
   CHECK_NEAR(pair.mcse * std::sqrt(4000.0), std::hypot(1, 1 - 0.64), 0.15);
 }
 
+TEST(a_difference_of_correlations_persists) {
+  const Compared c(outside_chains(correlated(10, 0)), outside_chains(correlated(20, 0.8)));
+  const Compared again(outside_chains(correlated(30, 0)), outside_chains(correlated(40, 0.8)));
+  const auto fates = persistence(c.rows, again.rows, c.dependence, again.dependence);
+  CHECK(fates[0].name == "x and y" && fates[0].again.statistic() == "correlation");
+  CHECK(fates[0].fate == Persistence::Fate::persists);
+}
+
 TEST(failed_chains_come_first_and_mark_their_rows) {
   std::vector<double> apart = normals(1);
   std::for_each_n(apart.begin(), 1000, [](double& x) { x += 2; });
@@ -153,7 +161,10 @@ TEST(a_rerun_sorts_differences_by_their_fate) {
     return made;
   };
   std::string fates;
-  for (const Persistence& each : persistence(rows({1, 4, 20, 1, -5}), rows({2, 1, 4, 5, -4}))) {
+  const auto bare = outside({"name,mean,sd\na,1,1"});
+  const Dependence none = Compared(bare, bare).dependence;
+  for (const Persistence& each :
+       persistence(rows({1, 4, 20, 1, -5}), rows({2, 1, 4, 5, -4}), none, none)) {
     fates += each.name + " " + each.fate_name() + " ";
   }
   CHECK(fates == "4 persists 3 emerges 2 shrinks 1 fades ");

@@ -159,11 +159,12 @@ TEST(each_kind_of_trouble_warns) {
   fit.chains.emplace_back();
   fit.chains[0].tree_depth = {3, fit.options.max_depth, fit.options.max_depth};
   fit.chains[0].divergent = {true, false, false};
+  for (int t = 0; t < 100; ++t) fit.chains[0].energy.push_back(t);
 
   const std::vector<std::string> warnings = warnings_of(fit);
-  const char* expected[] = {"to be judged, for sd[g,a].", "R-hat is above 1.01 for beta[y,x] (",
-                            "below 400 for beta[y,x] (", "1 of 3 transitions diverged",
-                            "2 of 3 transitions reached"};
+  const char* expected[] = {"to be judged, for sd[g,a].",     "R-hat is above 1.01 for beta[y,x] (",
+                            "below 400 for beta[y,x] (",      "1 of 3 transitions diverged",
+                            "E-BFMI is below 0.3 in chain 1", "2 of 3 transitions reached"};
   CHECK(warnings.size() == std::size(expected));
   for (size_t k = 0; k < warnings.size(); ++k) {
     CHECK(warnings[k].find(expected[k]) != std::string::npos);

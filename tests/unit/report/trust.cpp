@@ -33,6 +33,12 @@ ResultTable::Column column(const Report& report, const std::string& part, const 
   throw Error(Status::internal, "no column " + name);
 }
 
+ReportOptions asking_for(const std::string& quantity) {
+  ReportOptions options;
+  options.quantities = {quantity};
+  return options;
+}
+
 double first(const Report& report, const std::string& part, const std::string& name) {
   return column(report, part, name).numbers.at(0);
 }
@@ -42,7 +48,7 @@ double first(const Report& report, const std::string& part, const std::string& n
 TEST(a_comparison_holds_tails_a_verdict_a_rerun_and_its_record) {
   const Comparison comparison(normal_mean(Method::inla), normal_mean(Method::mcmc),
                               {{1.5}, {.scaled = 0.1}, true});
-  const Report report = comparison_report(comparison, {.quantities = {"beta[y,Intercept] > 0"}});
+  const Report report = comparison_report(comparison, asking_for("beta[y,Intercept] > 0"));
   CHECK_NEAR(first(report, "tails", "inla"), normal_cdf(-0.7 * std::sqrt(5)), 0.002);
   CHECK_NEAR(first(report, "tails", "difference_in_mcse"), 0, 4);
   CHECK(first(report, "parameters", "cdf_gap") < 0.05);
@@ -80,7 +86,7 @@ TEST(outside_draws_are_matched_by_name_and_gain_the_models_quantities) {
   CHECK(says(column(report, "findings", "finding").text[0], "cannot verify"));
   CHECK(says(column(report, "notes", "note").text.back(), "log_lik"));
   for (const Part& part : report.parts()) render(report, &part, "json");
-  CHECK_ERROR(comparison_report(Comparison(inla, theirs), {.quantities = {"sigma[y]"}}), "draws");
+  CHECK_ERROR(comparison_report(Comparison(inla, theirs), asking_for("sigma[y]")), "draws");
   CHECK_ERROR(comparison_report(Comparison(inla, outside({"mu\n1\n"})), {}), "no name in common");
 }
 
