@@ -19,7 +19,7 @@ constexpr int kMeasureSteps = 64;
 // A median past the horizon is sought at times that grow by this factor, to 50 times as far.
 constexpr double kTailGrowth = 1.15;
 constexpr int kTailSteps = 28;
-constexpr size_t kMaxHeldValues = 40'000'000;
+constexpr size_t kMaxHeldValues = 20'000'000;
 
 class PopulationRun {
  public:

@@ -12,6 +12,8 @@
 namespace tenon {
 namespace {
 
+constexpr size_t kMaxTimesByDraws = 10'000'000;
+
 double last_time_of(const OutcomeStructure& outcome) {
   return outcome.event ? outcome.event->baseline.last_time : outcome.last_time;
 }
@@ -26,6 +28,11 @@ void check_times(const Structure& structure, const PredictionSettings& settings)
   if (settings.times.size() > kMaxPredictionTimes) {
     throw Error(Status::limit, fmt::format("{} times are past the limit of {}.",
                                            settings.times.size(), kMaxPredictionTimes));
+  }
+  if (settings.times.size() * settings.draws > kMaxTimesByDraws) {
+    throw Error(Status::limit,
+                fmt::format("the times multiplied by the draws are past the limit of {}.",
+                            kMaxTimesByDraws));
   }
   const auto finite = [](double time) { return std::isfinite(time); };
   require_setting(finite(settings.from.value_or(0)) && finite(settings.horizon.value_or(0)) &&

@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-constexpr int kUsualDraws = 512;  // only means are needed
+constexpr int kUsualDraws = 1024;  // only means are needed
 constexpr int kMaxGroups = 100;
 
 // When a subject's follow-up from the landmark ends, and in which outcome's event; -1 for none.

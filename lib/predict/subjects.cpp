@@ -12,7 +12,7 @@
 namespace tenon {
 namespace {
 
-constexpr int kUsualDraws = 1024;
+constexpr int kUsualDraws = 2048;
 constexpr int64_t kMaxPredictedRows = 20'000'000;
 
 // Given rows all count; of those that were fitted, only the ones up to the landmark.

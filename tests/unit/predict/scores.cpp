@@ -54,7 +54,7 @@ TEST(a_score_uses_only_what_was_known_at_the_landmark) {
         death.accuracy.auc.value == 1);
   const auto curves =
       predict_subjects(fit,
-                       {.data = {rows_for("bili", early)}, .from = 2, .times = {5}, .draws = 512})
+                       {.data = {rows_for("bili", early)}, .from = 2, .times = {5}, .draws = 1024})
           .curves;
   CHECK_NEAR(death.scored[0].risk, curves[2].values[0].mean, 1e-9);
   CHECK_ERROR(score(fit, {.data = {rows_for("bili", early)}, .from = 2, .horizon = 5}),
