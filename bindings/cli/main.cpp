@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
   handle_signals();
   try {
     std::vector<Command> commands;
-    for (const auto& group : {fitting_commands(), checking_commands()}) {
+    for (const auto& group :
+         {fitting_commands(), checking_commands(), predicting_commands(), simulating_commands()}) {
       commands.insert(commands.end(), group.begin(), group.end());
     }
     if (const std::optional<Invocation> invocation = parse(commands, argc, argv)) {

@@ -54,6 +54,10 @@ std::optional<Invocation> parse(const std::vector<Command>& commands, int argc, 
       app.add_subcommand(command.name, command.help);
       names += std::string(names.empty() ? "" : ", ") + command.name;
     }
+    if (argc > 1 && argv[1][0] != '-') {
+      throw Failure(kBadInput,
+                    "there is no command \"" + std::string(argv[1]) + "\"; there are " + names);
+    }
   }
 
   try {

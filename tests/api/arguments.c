@@ -140,6 +140,8 @@ static void null_is_an_error(void** state) {
   tenon_model* model;
   tenon_fit* fit;
   tenon_comparison* comparison;
+  tenon_simulator* simulator;
+  tenon_design* design;
   tenon_report* report;
   int64_t size;
   const tenon_table* tables[] = {NULL};
@@ -170,7 +172,17 @@ static void null_is_an_error(void** state) {
   REFUSED(tenon_fit_encode(NULL, NULL, NULL, 0, &size, &error), "NULL");
   REFUSED(tenon_fit_decode(NULL, 1, NULL, &fit, &error), "NULL");
   REFUSED(tenon_fit_check(NULL, "chains", NULL, &report, &error), "NULL");
+  REFUSED(tenon_fit_predict(NULL, NULL, 0, NULL, &report, &error), "NULL");
+  REFUSED(tenon_fit_score(NULL, NULL, 0, NULL, &report, &error), "NULL");
   REFUSED(tenon_fit_rank(NULL, &text, 1, NULL, &report, &error), "NULL");
+  REFUSED(tenon_simulator_read(NULL, NULL, NULL, 0, NULL, NULL, &simulator, &error), "NULL");
+  REFUSED(tenon_simulator_parse(NULL, NULL, NULL, 0, NULL, NULL, &simulator, &error), "NULL");
+  REFUSED(tenon_simulator_run(NULL, NULL, NULL, &report, &error), "NULL");
+  REFUSED(tenon_design_read(NULL, NULL, 0, NULL, NULL, &design, &error), "NULL");
+  REFUSED(tenon_design_parse(NULL, NULL, 0, NULL, NULL, &design, &error), "NULL");
+  REFUSED(tenon_design_run(NULL, NULL, &report, &error), "NULL");
+  REFUSED(tenon_design_shard(NULL, 1, 1, NULL, "x", &error), "NULL");
+  REFUSED(tenon_design_merge(NULL, &text, 1, NULL, &report, &error), "NULL");
   REFUSED(tenon_comparison_new(NULL, NULL, NULL, &comparison, &error), "NULL");
   REFUSED(tenon_model_report(NULL, NULL, &report, &error), "NULL");
   REFUSED(tenon_fit_report(NULL, NULL, &report, &error), "NULL");
@@ -178,13 +190,15 @@ static void null_is_an_error(void** state) {
   REFUSED(tenon_report_table(NULL, "run", &table, &error), "NULL");
   REFUSED(tenon_report_render(NULL, NULL, "text", &text, &error), "NULL");
   REFUSED(tenon_report_write(NULL, NULL, "text", "x", &error), "NULL");
-  assert_true(!table && !model && !fit && !comparison && !report && !text);
+  assert_true(!table && !model && !fit && !comparison && !simulator && !design && !report && !text);
 
   tenon_options_free(NULL);
   tenon_table_free(table);
   tenon_model_free(model);
   tenon_fit_free(fit);
   tenon_comparison_free(comparison);
+  tenon_simulator_free(simulator);
+  tenon_design_free(design);
   tenon_report_free(report);
 }
 

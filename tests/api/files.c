@@ -1,4 +1,4 @@
-/* Writes that fail, in a host that leaves every signal as it found it. */
+/* Files going in, and writes that fail in a host that leaves every signal as it found it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -50,6 +50,7 @@ static int tear_down(void** state) {
 
 static void check_writes(const char* path, tenon_status status, const char* fragment) {
   FAILS(tenon_report_write(report, "draws", "csv", path, &error), status, fragment);
+  FAILS(tenon_fit_write(fit, NULL, path, &error), status, fragment);
 }
 
 static void a_full_disk_is_an_error(void** state) {
@@ -90,12 +91,44 @@ static void an_input_is_never_an_output(void** state) {
   check_contents("data.csv", kData);
 }
 
+static void an_output_that_is_announced_is_refused_before_fitting(void** state) {
+  (void)state;
+  tenon_options* options = make_options("output=data.csv");
+  tenon_fit* unmade;
+  REFUSED(tenon_fit_new(model, options, &unmade, &error), "is the input file");
+  tenon_options_free(options);
+}
+
+static void a_file_serves_as_a_table_and_stays_an_input(void** state) {
+  (void)state;
+  tenon_table* table;
+  tenon_model* rebuilt;
+  double half = 0.5, median;
+  put("other.csv", "title\ny;x\n101,5;a\n102,5;a\n103,5;a\n");
+  OK(tenon_table_read("data.csv", "other.csv", &table, &error));
+  REFUSED(tenon_table_size(table, NULL, NULL, &error), "is a file");
+  REFUSED(tenon_table_add_numbers(table, "z", &half, 1, &error), "is a file");
+  const tenon_table* tables[] = {table};
+  OK(tenon_model_read("model.toml", tables, 1, &rebuilt, &error));
+  tenon_table_free(table);
+  tenon_fit* other = make_fit(rebuilt, "inla");
+  OK(tenon_fit_marginal(other, "beta[y,Intercept]", "quantile", &half, 1, &median, &error));
+  NEAR(median, 102.5, 0.05);
+  REFUSED(tenon_fit_write(other, NULL, "other.csv", &error), "is the input file");
+  FAILS(tenon_table_read("x", "absent.csv", &table, &error), TENON_FILE_ERROR, "absent.csv");
+  tenon_fit_free(other);
+  tenon_model_free(rebuilt);
+  unlink("other.csv");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_full_disk_is_an_error),
       cmocka_unit_test(a_closed_pipe_is_an_error),
       cmocka_unit_test(a_failed_write_leaves_the_earlier_file),
       cmocka_unit_test(an_input_is_never_an_output),
+      cmocka_unit_test(an_output_that_is_announced_is_refused_before_fitting),
+      cmocka_unit_test(a_file_serves_as_a_table_and_stays_an_input),
   };
   return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -112,6 +112,74 @@ static void too_many_draws_are_refused(void** state) {
   tenon_model_free(model);
 }
 
+static void a_fit_passes_through_a_buffer(void** state) {
+  (void)state;
+  tenon_model* model = usual_model();
+  tenon_fit *fit = make_fit(model, "mcmc"), *loaded;
+  int64_t size, again = 0;
+  OK(tenon_fit_encode(fit, NULL, NULL, 0, &size, &error));
+  char* bytes = test_malloc(size);
+  REFUSED(tenon_fit_encode(fit, NULL, bytes, size - 1, &again, &error), "room for only");
+  OK(tenon_fit_encode(fit, NULL, bytes, size, &again, &error));
+  assert_int_equal(again, size);
+  FAILS(tenon_fit_decode(bytes, size - 1, NULL, &loaded, &error), TENON_FILE_ERROR, "buffer");
+  FAILS(tenon_fit_decode(NULL, 0, NULL, &loaded, &error), TENON_FILE_ERROR, "buffer");
+  OK(tenon_fit_decode(bytes, size, NULL, &loaded, &error));
+  test_free(bytes);
+  NEAR(marginal(loaded, kMean, "quantile", 0.3), marginal(fit, kMean, "quantile", 0.3), 0);
+  tenon_fit_free(loaded);
+  tenon_fit_free(fit);
+  tenon_model_free(model);
+}
+
+static void draws_in_arrays_become_a_fit(void** state) {
+  (void)state;
+  tenon_table* draws = make_data(4);
+  const tenon_table* tables[] = {draws};
+  tenon_options* options = make_options("rename=y=mu");
+  tenon_fit *fit, *longer;
+  tenon_report* report;
+  REFUSED(tenon_fit_import(NULL, 0, options, &fit, &error), "");
+  OK(tenon_fit_import(tables, 1, options, &fit, &error));
+  NEAR(marginal(fit, "2 * mu", "quantile", 0.5), 5, 1e-12);
+
+  /* All that needs a model is refused. */
+  const tenon_fit* fits[] = {fit};
+  const char* checks[] = {"seeds", "priors", "predictive", "chain"};
+  for (int k = 0; k < 4; ++k) REFUSED(tenon_fit_check(fit, checks[k], NULL, &report, &error), "");
+  REFUSED(tenon_fit_extend(fit, NULL, &longer, &error), "");
+  REFUSED(tenon_fit_predict(fit, NULL, 0, NULL, &report, &error), "");
+  REFUSED(tenon_fit_score(fit, NULL, 0, NULL, &report, &error), "");
+  REFUSED(tenon_fit_rank(fits, checks, 1, NULL, &report, &error), "");
+  REFUSED(tenon_fit_rank(NULL, NULL, 0, NULL, &report, &error), "");
+  tenon_fit_free(fit);
+  tenon_options_free(options);
+  tenon_table_free(draws);
+}
+
+static void a_simulated_table_is_fitted_as_it_is(void** state) {
+  (void)state;
+  const char* file =
+      "[[outcome]]\nname = 'y'\ndata = 'data'\nformula = 'y ~ 1'\nfamily = 'gaussian'";
+  const char* study = "subjects = 2500\nparameters = {beta = 7, sigma = 1}";
+  tenon_simulator* simulator;
+  tenon_report* report;
+  tenon_table* data;
+  tenon_model* model;
+  OK(tenon_simulator_parse(file, study, NULL, 0, NULL, NULL, &simulator, &error));
+  OK(tenon_simulator_run(simulator, NULL, NULL, &report, &error));
+  tenon_simulator_free(simulator);
+  OK(tenon_report_table(report, "data[data]", &data, &error));
+  const tenon_table* tables[] = {data};
+  OK(tenon_model_parse(file, tables, 1, &model, &error));
+  tenon_fit* fit = make_fit(model, "inla");
+  NEAR(marginal(fit, kMean, "quantile", 0.5), 7, 4.0 / 50);
+  tenon_fit_free(fit);
+  tenon_model_free(model);
+  tenon_table_free(data);
+  tenon_report_free(report);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(marginals_match_the_closed_form),
@@ -119,6 +187,9 @@ int main(void) {
       cmocka_unit_test(a_report_outlives_what_it_came_from),
       cmocka_unit_test(other_posteriors_are_not_compared),
       cmocka_unit_test(too_many_draws_are_refused),
+      cmocka_unit_test(a_fit_passes_through_a_buffer),
+      cmocka_unit_test(draws_in_arrays_become_a_fit),
+      cmocka_unit_test(a_simulated_table_is_fitted_as_it_is),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

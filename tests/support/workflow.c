@@ -1,6 +1,8 @@
 #include "support/workflow.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum { kSubjects = 24, kVisits = 3, kRows = kSubjects * kVisits };
 
@@ -199,6 +201,62 @@ static int rank(Workflow* flow) {
   return finish(flow, failed, report, "criteria");
 }
 
+static int predict(Workflow* flow) {
+  tenon_report* report;
+  const int failed =
+      tenon_fit_predict(flow->inla, tables_of(flow), 2, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, "predictions");
+}
+
+static int contrast_arms(Workflow* flow) {
+  tenon_options* options;
+  tenon_report* report = NULL;
+  const int failed = tenon_options_new(&options, &flow->error) ||
+                     tenon_options_set(options, "threads", flow->threads, &flow->error) ||
+                     tenon_options_set(options, "prediction_draws", "32", &flow->error) ||
+                     tenon_options_set(options, "by", "arm", &flow->error) ||
+                     tenon_fit_predict(flow->mcmc, NULL, 0, options, &report, &flow->error);
+  tenon_options_free(options);
+  return finish(flow, failed, report, "contrasts");
+}
+
+static int score(Workflow* flow) {
+  tenon_report* report;
+  const int failed = tenon_fit_score(flow->mcmc, NULL, 0, flow->options, &report, &flow->error);
+  return finish(flow, failed, report, "scores");
+}
+
+static int simulate(Workflow* flow) {
+  tenon_simulator* simulator;
+  tenon_report* report = NULL;
+  const int failed = tenon_simulator_parse(kModel, NULL, tables_of(flow), 2, flow->inla,
+                                           flow->options, &simulator, &flow->error) ||
+                     tenon_simulator_run(simulator, flow->options, NULL, &report, &flow->error);
+  tenon_simulator_free(simulator);
+  return finish(flow, failed, report, "data[patients]");
+}
+
+static int run_design(Workflow* flow) {
+  static const char kArms[] =
+      "[[outcome]]\n name = 'y'\n data = 'trial'\n family = 'binomial'\n formula = 'y ~ arm'";
+  char path[] = "/tmp/tenon-model-XXXXXX", text[512];
+  const int file = mkstemp(path);
+  if (write(file, kArms, sizeof kArms - 1) < 0 || close(file) != 0) abort();
+  snprintf(text, sizeof text,
+           "trials = 4\n arms.arm = {a = 9, b = 9}\n parameters.beta = 0.5\n"
+           "success = {quantity = 'beta[y,arm=b] > 0', above = 0.75}\n"
+           "[[analysis]]\n name = 'logistic'\n model = '%s'",
+           path);
+  tenon_design* design;
+  tenon_report* report = NULL;
+  const int failed =
+      tenon_design_parse(text, NULL, 0, NULL, flow->options, &design, &flow->error) ||
+      tenon_design_run(design, flow->options, &report, &flow->error);
+  tenon_design_free(design);
+  unlink(path);
+  return finish(flow, failed, report, "estimates");
+}
+
 const Step kSteps[] = {
     {"options", make_options},
     {"tables", make_tables},
@@ -216,6 +274,11 @@ const Step kSteps[] = {
     {"seeds", vary_seeds},
     {"priors", vary_priors},
     {"ranking", rank},
+    {"prediction", predict},
+    {"contrasts", contrast_arms},
+    {"score", score},
+    {"simulation", simulate},
+    {"design", run_design},
 };
 const int kStepCount = sizeof kSteps / sizeof *kSteps;
 
