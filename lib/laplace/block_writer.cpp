@@ -252,6 +252,14 @@ void BlockWriter::write_prior_means(const Design::Column& basket, const Rows& ro
   }
   add_scaled(exchangeable, baskets_->mean, fixed_);
   add_scaled(own_mean, 0, offsets_);
+  for (const BasketPrior::Term& term : baskets_->centring) {
+    Pack weight{};
+    for (int lane = 0; lane < kBasketsPerBlock && subjects_[lane] >= 0; ++lane) {
+      if (baskets_->baskets[subjects_[lane]].centred)
+        weight[lane + kBasketsPerBlock] = -term.weight;
+    }
+    add_scaled(weight, term.coefficient, fixed_);
+  }
 }
 
 // One run per coefficient that is picked. Subjects of a block have much the same intervals, so the

@@ -53,8 +53,9 @@ void SubjectEffects::node_weights(int block, int lane, std::span<double> weights
 double SubjectEffects::prior_mean(int block, int lane) const {
   if (!baskets_) return 0;
   const BasketPrior& prior = *density_.parameters().basket_prior();
-  return lane < kBasketsPerBlock ? workspace_.natural.coefficients[prior.mean]
-                                 : prior.baskets[blocks_.subjects[block * kLanes + lane]].own_mean;
+  const std::span<const double> coefficients = workspace_.natural.coefficients;
+  if (lane < kBasketsPerBlock) return coefficients[prior.mean];
+  return prior.own_location(prior.baskets[blocks_.subjects[block * kLanes + lane]], coefficients);
 }
 
 double SubjectEffects::node_effect(int block, int lane, int node) const {
@@ -116,7 +117,8 @@ void SubjectEffects::report_baskets(std::span<double> values) const {
   for (size_t j = 0; j < prior.baskets.size(); ++j) {
     const BasketPrior::Basket& basket = prior.baskets[j];
     const double shared = (effects_[j] - mean) / sd;
-    const double own = (effects_[j] - basket.own_mean) / basket.own_sd;
+    const double own_location = prior.own_location(basket, workspace_.natural.coefficients);
+    const double own = (effects_[j] - own_location) / basket.own_sd;
     const double log_odds = std::log(basket.exchangeable * basket.own_sd) -
                             std::log((1 - basket.exchangeable) * sd) +
                             0.5 * (own * own - shared * shared);

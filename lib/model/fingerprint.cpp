@@ -133,9 +133,12 @@ uint64_t hash_priors(const Layout& layout) {
   add_covariance(layout.subject, hash);
   for (const Layout::Factor& factor : layout.factors) add_covariance(factor.covariance, hash);
   for (const Layout::Constant& fixed : layout.fixed) hash(fixed.parameter, fixed.value);
-  if (layout.baskets)
-    for (const BasketPrior::Basket& basket : layout.baskets->baskets)
-      hash(basket.exchangeable, basket.own_mean, basket.own_sd);
+  if (!layout.baskets) return hash.value();
+  for (const BasketPrior::Basket& basket : layout.baskets->baskets) {
+    hash(basket.exchangeable, basket.own_mean, basket.own_sd);
+    if (basket.centred)
+      for (const BasketPrior::Term& term : layout.baskets->centring) hash(term.weight);
+  }
   return hash.value();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/covariance.hpp"
@@ -11,7 +12,7 @@
 namespace tenon {
 
 // The EXNEX prior. Baskets are the subjects, with one effect each: it is N(coefficient[mean],
-// subject covariance) with probability `exchangeable`, and otherwise N(own_mean, own_sd^2).
+// subject covariance) with probability `exchangeable`, and otherwise N(own_location(), own_sd^2).
 struct BasketPrior {
   struct Basket {
     double exchangeable;
@@ -19,9 +20,23 @@ struct BasketPrior {
     double own_sd;
     int effect_parameter;     // theta, in ParameterMap::parameters()
     int indicator_parameter;  // ex
+    bool centred = false;     // whether own_mean is of the effect plus the centring's sum
   };
+  struct Term {
+    int coefficient;
+    double weight;
+  };
+
   int mean;
   std::vector<Basket> baskets;
+  std::vector<Term> centring{};  // moves an effect to the means of the covariates
+
+  double own_location(const Basket& basket, std::span<const double> coefficients) const {
+    double location = basket.own_mean;
+    if (!basket.centred) return location;
+    for (const Term& term : centring) location -= term.weight * coefficients[term.coefficient];
+    return location;
+  }
 };
 
 // Computes one value from earlier ones and from at most one entry of the point. With

@@ -100,7 +100,7 @@ class Nesting {
 };
 
 // With a basket to each unit and b ~ N(0, tau^2) as its effect, theta is either mu + b or else
-// own_mean + own_sd * z for a standard normal z.
+// own_location() + own_sd * z for a standard normal z.
 void mix_baskets(const BasketPrior& prior, const Nesting& nesting, UnitModel& model) {
   model.components.push_back(model.components.front());
   UnitModel::Component& pooled = model.components.front();
@@ -119,6 +119,12 @@ void mix_baskets(const BasketPrior& prior, const Nesting& nesting, UnitModel& mo
   alone.layout.subject.front().sds.front() = {.effect = 0};
   for_each_design(alone.likelihood, [&](Design& design, const std::vector<int32_t>& units) {
     if (design.subject.empty()) return;
+    for (const BasketPrior::Term& term : prior.centring) {
+      std::vector<double> values = design.subject[0].values;
+      for (size_t row = 0; row < units.size(); ++row)
+        values[row] *= baskets[units[row]].centred ? -term.weight : 0;
+      design.fixed.push_back({term.coefficient, std::move(values)});
+    }
     design.offset.resize(units.size());
     for (size_t row = 0; row < units.size(); ++row) {
       double& multiplier = design.subject[0].values[row];

@@ -19,6 +19,19 @@ int report_rank(const Name& name) {
   return name.head == "mu" ? 3 : 2;
 }
 
+// A location's default prior, moved from its centred value to the value as reported, and widened by
+// the uncertainty of that move.
+Density uncentred_prior(const Declarations& declarations, int coefficient) {
+  const Declarations::Scalar& scalar = declarations.scalars()[coefficient];
+  Density density = scalar.declared.prior;
+  if (scalar.centring < 0) return density;
+  for (const CentringTerm& term : declarations.centrings()[scalar.centring]) {
+    const Declaration& other = declarations.scalars()[term.coefficient].declared;
+    density.move(-term.weight * other.start, term.weight * other.scale);
+  }
+  return density;
+}
+
 class CoefficientWriter {
  public:
   CoefficientWriter(const Declarations& declarations, Draft& draft)
@@ -260,17 +273,6 @@ class CoefficientWriter {
 
 std::vector<int> write_coefficients(const Declarations& declarations, Draft& draft) {
   return CoefficientWriter(declarations, draft).write();
-}
-
-Density uncentred_prior(const Declarations& declarations, int coefficient) {
-  const Declarations::Scalar& scalar = declarations.scalars()[coefficient];
-  Density density = scalar.declared.prior;
-  if (scalar.centring < 0) return density;
-  for (const CentringTerm& term : declarations.centrings()[scalar.centring]) {
-    const Declaration& other = declarations.scalars()[term.coefficient].declared;
-    density.move(-term.weight * other.start, term.weight * other.scale);
-  }
-  return density;
 }
 
 }  // namespace tenon

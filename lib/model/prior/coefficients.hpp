@@ -10,8 +10,4 @@ namespace tenon {
 // Returns those steps' places in Layout::steps.
 std::vector<int> write_coefficients(const Declarations& declarations, Draft& draft);
 
-// A location's default prior, moved from its centred value to the value as reported, and widened by
-// the uncertainty of that move.
-Density uncentred_prior(const Declarations& declarations, int coefficient);
-
 }  // namespace tenon

@@ -1,5 +1,7 @@
 #include "model/prior/lay_out.hpp"
 
+#include <algorithm>
+
 #include "model/prior/coefficients.hpp"
 #include "model/prior/covariances.hpp"
 #include "model/prior/draft.hpp"
@@ -9,16 +11,33 @@ namespace {
 
 constexpr double kDefaultExchangeable = 0.5;
 
-Density own_prior(const Name& name, Density by_default, int parameter, Draft& draft) {
+ChosenPrior own_prior(const Name& name, Density by_default, int parameter, Draft& draft) {
   draft.know(name);
   const PriorMatch match = draft.priors.find(name);
   if (match && match.rule->value.kind != PriorKind::normal)
     throw draft.priors.error(*match.rule, "nex takes a prior of the form normal(mean, sd).");
-  const Density density = draft.choose(name, match, by_default, false).density;
-  const std::string words = match ? match.rule->value.to_string() : density.text();
+  const ChosenPrior prior = draft.choose(name, match, by_default, false);
+  std::string words = match ? match.rule->value.to_string() : prior.density.text();
+  if (prior.declared && !draft.layout.baskets->centring.empty())
+    words += ", at the means of the covariates";
   draft.list(parameter, name.text(), words, !match);
   draft.layout.parameters[parameter].prior = "normal(mu, tau) if exchangeable, else " + words;
-  return density;
+  return prior;
+}
+
+// A centring counts a positive parameter as itself, which is not what its first coefficient holds.
+std::vector<BasketPrior::Term> centring_of(const Declarations& declarations, int location) {
+  const std::vector<Declarations::Scalar>& scalars = declarations.scalars();
+  if (scalars[location].centring < 0) return {};
+  std::vector<BasketPrior::Term> terms;
+  for (const CentringTerm& term : declarations.centrings()[scalars[location].centring]) {
+    const auto unlogged =
+        std::ranges::find(scalars, term.coefficient, &Declarations::Scalar::source);
+    terms.push_back({unlogged == scalars.end() ? term.coefficient
+                                               : static_cast<int>(unlogged - scalars.begin()),
+                     term.weight});
+  }
+  return terms;
 }
 
 double exchangeable_prior(const Name& name, int parameter, Draft& draft) {
@@ -55,13 +74,15 @@ void write_baskets(const Structure& structure, const Declarations& declarations,
   BasketPrior& baskets = draft.layout.baskets.emplace();
   baskets.mean = predictor.intercept;
   baskets.baskets.resize(levels.size());
-  const Density own_default = uncentred_prior(declarations, predictor.intercept);
+  baskets.centring = centring_of(declarations, predictor.intercept);
+  const Density own_default = declarations.scalars()[predictor.intercept].declared.prior;
   for (size_t j = 0; j < levels.size(); ++j) {
     BasketPrior::Basket& basket = baskets.baskets[j];
     basket.effect_parameter = draft.add_parameter(name("theta", j), Support::real);
-    const Density own = own_prior(name("nex", j), own_default, basket.effect_parameter, draft);
-    basket.own_mean = own.a;
-    basket.own_sd = own.b;
+    const ChosenPrior own = own_prior(name("nex", j), own_default, basket.effect_parameter, draft);
+    basket.own_mean = own.density.a;
+    basket.own_sd = own.density.b;
+    basket.centred = own.declared;
   }
   for (size_t j = 0; j < levels.size(); ++j) {
     BasketPrior::Basket& basket = baskets.baskets[j];

@@ -88,6 +88,8 @@ void check_subjects(const Structure& structure) {
   require(grouping->effects.size() == 1 && within(layout.baskets->mean, layout.coefficient_count) &&
               grouping->levels.size() == layout.baskets->baskets.size(),
           "baskets");
+  for (const BasketPrior::Term& term : layout.baskets->centring)
+    require(within(term.coefficient, layout.coefficient_count), "baskets");
   for (const BasketPrior::Basket& basket : layout.baskets->baskets) {
     require(within(basket.effect_parameter, std::ssize(layout.parameters)) &&
                 within(basket.indicator_parameter, std::ssize(layout.parameters)),

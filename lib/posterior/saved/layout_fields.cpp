@@ -83,14 +83,19 @@ static void transfer(Archive& archive, Layout::Constant& constant) {
 }
 
 static void transfer(Archive& archive, BasketPrior::Basket& basket) {
-  auto& [exchangeable, own_mean, own_sd, effect_parameter, indicator_parameter] = basket;
-  archive("exchangeable", exchangeable)("own_mean", own_mean)("own_sd", own_sd);
+  auto& [exchangeable, own_mean, own_sd, effect_parameter, indicator_parameter, centred] = basket;
+  archive("exchangeable", exchangeable)("own_mean", own_mean)("own_sd", own_sd)("centred", centred);
   archive("effect_parameter", effect_parameter)("indicator_parameter", indicator_parameter);
 }
 
+static void transfer(Archive& archive, BasketPrior::Term& term) {
+  auto& [coefficient, weight] = term;
+  archive("coefficient", coefficient)("weight", weight);
+}
+
 static void transfer(Archive& archive, BasketPrior& prior) {
-  auto& [mean, baskets] = prior;
-  archive("mean", mean)("baskets", baskets);
+  auto& [mean, baskets, centring] = prior;
+  archive("mean", mean)("baskets", baskets)("centring", centring);
 }
 
 void transfer(Archive& archive, Layout& layout) {

@@ -35,14 +35,16 @@ std::vector<double> nodes_of(const Basket& basket, const Distribution& pooled) {
 
 // Each basket's log likelihood plus its own log prior.
 Grid log_densities(const Model& model, const Grid& nodes, const DrawnValues& draw) {
-  const std::vector<Basket>& baskets = model.parameter_map().basket_prior()->baskets;
+  const BasketPrior& prior = *model.parameter_map().basket_prior();
+  const std::vector<Basket>& baskets = prior.baskets;
   Grid values(baskets.size());
   for (int i = 0; i <= 2 * kHalfNodes; ++i) {
     const auto effects = cells<double>(nodes, [i](const auto& own) { return own[i]; });
     const std::vector<double> by_basket =
         log_likelihood(model.likelihood(), {draw.coefficients, draw.shared, effects, 1});
     for (size_t k = 0; k < baskets.size(); ++k) {
-      const double z = (effects[k] - baskets[k].own_mean) / baskets[k].own_sd;
+      const double z =
+          (effects[k] - prior.own_location(baskets[k], draw.coefficients)) / baskets[k].own_sd;
       values[k].push_back(std::fmax(by_basket[k] - z * z / 2, -1e15));
     }
   }
