@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "numeric/error.hpp"
 #include "report/lettering.hpp"
@@ -14,6 +15,8 @@ namespace tenon {
 namespace {
 
 constexpr size_t kMostRows = 2000;  // of one table
+constexpr size_t kMostColumns = 13;
+constexpr size_t kMostOpenRows = 30;  // of a table that text leaves out
 
 const char* alignment(const Stripe& stripe) { return stripe.numeric ? " class=n" : ""; }
 
@@ -29,13 +32,12 @@ std::string table_body(const std::vector<Stripe>& stripes, size_t first, size_t 
   return out + "</tbody>\n";
 }
 
-std::string sortable_table(ResultTable table) {
-  const size_t all_rows = table.rows();
-  const size_t rows = std::min(all_rows, kMostRows);
-  for (ResultTable::Column& column : table.columns) {
-    column.style == Style::text ? column.text.resize(rows) : column.numbers.resize(rows);
-  }
-  const std::vector<Stripe> stripes = stripes_of(table, true);
+std::string sortable_table(std::vector<Stripe> stripes, size_t rows) {
+  const size_t lines = (stripes.front().cells.size() - 1) / rows;
+  std::erase_if(stripes, [](const Stripe& stripe) {
+    return std::all_of(stripe.cells.begin() + 1, stripe.cells.end(),
+                       std::mem_fn(&std::string::empty));
+  });
   std::string out = "<div class=scroll><table class=sortable><thead><tr>";
   for (const Stripe& stripe : stripes) {
     std::string heading = stripe.cells.front();
@@ -43,14 +45,38 @@ std::string sortable_table(ResultTable table) {
     out += fmt::format("<th scope=col{}><button>{}</button>", alignment(stripe), escaped(heading));
   }
   out += "</thead>\n";
-  const size_t lines = (stripes.front().cells.size() - 1) / rows;
   for (size_t row = 0; row < rows; ++row) out += table_body(stripes, 1 + row * lines, lines);
-  out += "</table></div>\n";
-  if (rows == all_rows) return out;
-  return out +
+  return out + "</table></div>\n";
+}
+
+std::string folded(std::string_view summary, std::string_view content) {
+  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", summary, content);
+}
+
+// A table too wide for the page leaves its details to a second one.
+std::string fitted_to_page(ResultTable table) {
+  const size_t rows = table.rows();
+  std::vector<Stripe> all = stripes_of(table, true);
+  std::vector<Stripe> main = stripes_of(table, false);
+  if (all.size() <= kMostColumns || main.size() == all.size()) return sortable_table(all, rows);
+  table.columns.erase(
+      std::remove_if(table.columns.begin() + 1, table.columns.end(),
+                     [](const ResultTable::Column& column) { return !column.detail; }),
+      table.columns.end());
+  return sortable_table(main, rows) +
+         folded("More columns", sortable_table(stripes_of(table, true), rows));
+}
+
+std::string capped_table(ResultTable table) {
+  const size_t rows = table.rows();
+  if (rows <= kMostRows) return fitted_to_page(std::move(table));
+  for (ResultTable::Column& column : table.columns) {
+    column.style == Style::text ? column.text.resize(kMostRows) : column.numbers.resize(kMostRows);
+  }
+  return fitted_to_page(std::move(table)) +
          fmt::format(
              "<p class=remark>These are the first {} of {} rows. CSV and JSON hold them all.</p>\n",
-             rows, all_rows);
+             kMostRows, rows);
 }
 
 std::string record_table(const ResultTable& table) {
@@ -89,7 +115,10 @@ std::string content(const Part& part) {
   if (table.rows() == 0) return "";
   if (part.shape == Part::Shape::list) return sentences(table, part.asked_for);
   if (part.shape == Part::Shape::record) return record_table(table);
-  return sortable_table(std::move(table));
+  const size_t rows = table.rows();
+  const std::string shown = capped_table(std::move(table));
+  const bool is_appendix = part.shown == Part::Shown::in_json && rows > kMostOpenRows;
+  return is_appendix ? folded(fmt::format("{} rows", rows), shown) : shown;
 }
 
 // What a reader must not miss comes first, and the record of the run last.
@@ -99,7 +128,8 @@ std::vector<const Part*> page_order(const Report& report) {
     if (part->name == "warnings") return 1;
     if (part->name == "outcomes") return 2;
     if (part->name == "priors" || part->name == "notes") return 4;
-    return part->shape == Part::Shape::record ? 5 : 3;
+    if (part->shape == Part::Shape::record) return 5;
+    return part->shown == Part::Shown::in_json ? 4 : 3;
   };
   std::vector<const Part*> parts;
   for (const Part& part : report.parts()) {

@@ -23,10 +23,11 @@ figure { margin: 0; }
 figure > svg { display: block; max-width: 100%; height: auto; }
 figcaption, .remark, footer { margin-top: .4rem; font-size: .85rem; color: #555; }
 footer { margin-top: 3rem; }
+summary { margin: .4rem 0; font-size: .85rem; color: #005a8e; cursor: pointer; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .8rem; line-height: 1.35;
   font-variant-numeric: tabular-nums; }
-th, td { padding: .15rem .4rem; text-align: left; vertical-align: top; }
+th, td { padding: .15rem .35rem; text-align: left; vertical-align: top; }
 th { border-bottom: 1.5px solid #222; vertical-align: bottom; }
 tbody { border-bottom: 1px solid #e4e4e4; break-inside: avoid; }
 tbody:hover { background: #f2f7fb; }
@@ -38,7 +39,8 @@ th[aria-sort=ascending] button::after { content: "\a0\2191"; }
 th[aria-sort=descending] button::after { content: "\a0\2193"; }
 @media print {
   body { max-width: none; padding: 0; font-size: 10pt; }
-  nav { display: none; }
+  nav, summary { display: none; }
+  details { margin-top: 1rem; }
   figure { break-inside: avoid; }
   figure > svg { max-height: 225mm; }
   .scroll { overflow: visible; }
@@ -48,7 +50,7 @@ th[aria-sort=descending] button::after { content: "\a0\2193"; }
 )css";
 
 // Each row of a result is a tbody, with a line for each fit. A heading's clicks go round
-// ascending, descending and the original order; empty cells always come last.
+// ascending, descending and the original order; empty cells always come last. Print unfolds all.
 constexpr std::string_view kPageScript = R"js(
 for (const table of document.querySelectorAll("table.sortable")) {
   const original = [...table.tBodies];
@@ -74,6 +76,9 @@ for (const table of document.querySelectorAll("table.sortable")) {
     });
   });
 }
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll("details")) details.open = true;
+});
 )js";
 
 }  // namespace tenon

@@ -8,7 +8,7 @@
 namespace tenon {
 namespace {
 
-constexpr double kLeastReach = 0.1;  // of an axis, so that slight differences look slight
+constexpr double kLeastReach = 0.12;  // of an axis, so that slight differences look slight
 
 void centre_axis(double centre, Panel& panel) {
   double reach = kLeastReach;

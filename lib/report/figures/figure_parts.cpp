@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t kTroubling = 8;  // rows that the first page takes from anywhere in the table
 constexpr int kPopulationDraws = 128;
+constexpr int kPopulationSubjects = 1000;
 
 using Pages = std::vector<std::vector<int>>;
 using SharedFits = std::shared_ptr<const std::vector<ShownFit>>;
@@ -94,25 +95,33 @@ class Population {
 
   const PopulationPredictions& predictions() {
     const std::lock_guard lock(mutex_);
-    if (!predictions_) {
-      predictions_ = predict_population(
-          *fit_, {.measures = false, .draws = kPopulationDraws, .threads = fit_->options.threads});
-    }
+    if (!predictions_) predictions_ = predict(true);
     return *predictions_;
   }
 
-  // None for a model that has no times, or no population that prediction defines.
-  std::span<const PredictedCurve> trajectories() {
+  // These are defined even for a model whose survival is not. Without times there are none.
+  std::vector<PredictedCurve> trajectories() {
     if (fit_->structure->spec.time.empty()) return {};
     try {
       return predictions().curves;
     } catch (const Error& error) {
       if (error.status() >= Status::cancelled) throw;
-      return {};
+      return predict(false).curves;
     }
   }
 
  private:
+  PopulationPredictions predict(bool events) const {
+    PredictionSettings settings;
+    settings.probabilities.assign(kBandProbabilities.begin(), kBandProbabilities.end());
+    settings.events = events;
+    settings.measures = false;
+    settings.most_subjects = kPopulationSubjects;
+    settings.draws = kPopulationDraws;
+    settings.threads = fit_->options.threads;
+    return predict_population(*fit_, settings);
+  }
+
   std::shared_ptr<const Fit> fit_;
   std::mutex mutex_;
   std::optional<PopulationPredictions> predictions_;
@@ -168,18 +177,18 @@ void add_model_figures(const SharedFits& fits, std::vector<Part>& parts) {
 // Those of the reference, if it has chains, have the plain names.
 void add_chain_figures(const SharedFits& fits, const Pages& pages, std::vector<Part>& parts) {
   for (size_t side = fits->size(); side-- > 0;) {
-    const std::string prefix = side + 1 < fits->size() ? "fit_" : "";
+    const std::string suffix = side + 1 < fits->size() ? "[fit]" : "";
     const std::string whose = fits->size() > 1 ? " of " + (*fits)[side].series.label : "";
     const auto add = [&](const char* name, const char* title, auto* draw) {
       add_pages(
-          prefix + name, title + whose, pages,
+          name + suffix, title + whose, pages,
           [fits, side, draw](RowList rows) { return draw((*fits)[side], rows); }, parts);
     };
     add("trace_plot", "Traces", trace_figure);
     add("running_mean_plot", "Running means", running_mean_figure);
     add("rank_plot", "Ranks", rank_figure);
     add("autocorrelation_plot", "Autocorrelations", autocorrelation_figure);
-    parts.push_back(figure_part(prefix + "energy_plot", "Energy" + whose,
+    parts.push_back(figure_part("energy_plot" + suffix, "Energy" + whose,
                                 [fit = (*fits)[side].fit] { return energy_figure(*fit); }));
   }
 }

@@ -18,7 +18,8 @@ Figure subject_figure(const Fit& fit, const Series& series) {
   const std::vector<OutcomeSpec>& outcomes = fit.structure->spec.outcomes;
   const size_t markers = std::count_if(outcomes.begin(), outcomes.end(),
                                        [](const OutcomeSpec& one) { return !one.is_event(); });
-  PredictionSettings settings{.draws = kSubjectDraws, .threads = fit.options.threads};
+  PredictionSettings settings{
+      .events = false, .draws = kSubjectDraws, .threads = fit.options.threads};
   const size_t count =
       std::min({kSubjects, labels.size(), std::max<size_t>(kMostPanels / markers, 1)});
   for (size_t i = 0; i < count; ++i) settings.subjects.push_back(labels[i * labels.size() / count]);

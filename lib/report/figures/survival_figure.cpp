@@ -80,7 +80,7 @@ Panel survival_panel(const Model& model, const PredictedCurve& curve, const Seri
 Figure survival_figure(const Fit& fit, const Series& series,
                        const PopulationPredictions& population) {
   Figure figure{
-      "The model's curve, averaged over the covariates of all the subjects and over random effects "
+      "The model's curve, averaged over the covariates of the subjects and over random effects "
       "(posterior median and pointwise 95% interval), beside the estimate from the event times "
       "alone. That estimate takes an interval-censored event at its interval's middle, and assumes "
       "that censoring says nothing of risk."};
