@@ -2,6 +2,7 @@
 #include "report/figures/curve_figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/model.hpp"
 
@@ -10,6 +11,19 @@ namespace {
 
 constexpr size_t kSubjects = 12;
 constexpr int kSubjectDraws = 400;
+
+// From the first visit of anybody to the last.
+std::vector<double> visit_grid(const Dataset& dataset) {
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+  for (const OutcomeData& outcome : dataset.outcomes) {
+    for (const double time : outcome.time) {
+      first = std::fmin(first, time);
+      last = std::fmax(last, time);
+    }
+  }
+  return first < last ? evenly_spaced(first, last, kDefaultTimes) : std::vector<double>();
+}
 
 }  // namespace
 
@@ -24,9 +38,12 @@ Figure subject_figure(const Fit& fit, const Series& series) {
       std::min({kSubjects, labels.size(), std::max<size_t>(kMostPanels / markers, 1)});
   for (size_t i = 0; i < count; ++i) settings.subjects.push_back(labels[i * labels.size() / count]);
 
+  settings.times = visit_grid(fit.model->data().dataset);
+
   Figure figure{
       "The responses of some subjects, evenly spaced in the order of labels, with the posterior "
-      "median and pointwise 95% interval of each one's own mean."};
+      "median and pointwise 95% interval of each one's own mean, which past its last visit is a "
+      "forecast."};
   for (const PredictedCurve& curve : predict_subjects(fit, settings).curves) {
     if (curve.kind != CurveKind::mean) continue;
     Panel panel{curve.outcome + ", subject " + curve.label, {fit.structure->spec.time}};

@@ -61,12 +61,12 @@ Panel survival_panel(const Model& model, const PredictedCurve& curve, const Seri
   const std::vector<double> times = evenly_spaced(0, curve.times.back(), kObservedTimes);
   const ObservedCurves observed = observed_curves(
       spells_at_risk(model, causes_of(model.structure()->spec, curve), basket), 2, times);
-  Panel panel{basket < 0 ? curve.outcome : curve.outcome + ", " + curve.label, {"time", 0}};
+  Panel panel{basket < 0 ? curve.outcome : curve.outcome + ", basket " + curve.label, {"time", 0}};
   if (curve.kind == CurveKind::survival) {
     panel.y = {"survival", 0, 1};
     panel.steps({"Kaplan-Meier", kDataStyle}, times, observed.survival);
-    panel.line({"its 95% interval", kGuideStyle}, times, observed.low);
-    panel.line({"its 95% interval", kGuideStyle}, times, observed.high);
+    panel.line({"Kaplan-Meier's 95% interval", kGuideStyle}, times, observed.low);
+    panel.line({"Kaplan-Meier's 95% interval", kGuideStyle}, times, observed.high);
   } else {
     panel.y = {"cumulative incidence", 0};
     panel.steps({"Aalen-Johansen", kDataStyle}, times, observed.incidence.front());
