@@ -1,23 +1,17 @@
 // Reports that help to choose a model. The fits must have their data.
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "compare/model_choice.hpp"
 #include "report/report.hpp"
+#include "simulate/predictive_check.hpp"
 
 namespace tenon {
 
 // The criteria of one fit or more, and their differences. `threads` is as in FitOptions.
 Report choice_report(std::span<const NamedFit> fits, int threads, const ReportOptions& options,
                      const Progress& progress);
-
-struct ReplicationOptions {
-  int replicates = 200;
-  uint64_t seed = 1;
-  int threads = 0;
-};
 
 // The data beside data sets drawn from the posterior.
 Report predictive_check_report(const Fit& fit, const ReplicationOptions& replication,
