@@ -14,15 +14,32 @@
 namespace tenon {
 namespace {
 
-void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& criteria) {
+constexpr size_t kLeastDraws = 1000;
+constexpr double kSecondLookNanoseconds = 2e9;
+
+Criteria criteria_of(const Pointwise& pointwise, int threads, const Progress& progress) {
+  const int count = pointwise.log_likelihood.variables();
+  Criteria criteria;
+  criteria.units.resize(count);
+  criteria.draws = pointwise.draws.size();
+  parallel_for(count, threads, [&](int unit, int thread) {
+    if (thread == 0) progress.report("smoothing weights", double(unit) / count);
+    criteria.units[unit] =
+        unit_criteria(pointwise.log_likelihood.of(unit), pointwise.at_mean[unit]);
+  });
   const double threshold = pareto_threshold(criteria.draws);
   criteria.unreliable = static_cast<int>(std::ranges::count_if(
       criteria.units, [&](const UnitCriteria& unit) { return unit.pareto_k > threshold; }));
+  return criteria;
+}
+
+void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& criteria) {
   if (criteria.unreliable > 0) {
     criteria.warnings.push_back(fmt::format(
         "Pareto k is above {:.2f} for {} of {}, so LOO and WAIC may be too optimistic there. The "
         "part \"pointwise\" shows which; refit without each to be sure.",
-        threshold, criteria.unreliable, count_of(std::ssize(criteria.units), "unit")));
+        pareto_threshold(criteria.draws), criteria.unreliable,
+        count_of(std::ssize(criteria.units), "unit")));
   }
   if (!model.too_many.empty()) {
     criteria.warnings.push_back(
@@ -74,17 +91,15 @@ void require_data(const Fit& fit, std::string_view purpose) {
 Criteria model_criteria(const Fit& fit, int threads, const Progress& progress) {
   threads = resolve_threads(threads);
   const UnitModel model = regroup_by_unit(*fit.model, find_units(*fit.model));
-  const Pointwise pointwise = pointwise_log_likelihood(fit, model, threads, progress);
-  const int count = pointwise.log_likelihood.variables();
-
-  Criteria criteria;
-  criteria.units.resize(count);
-  criteria.draws = pointwise.draws.size();
-  parallel_for(count, threads, [&](int unit, int thread) {
-    if (thread == 0) progress.report("smoothing weights", double(unit) / count);
-    criteria.units[unit] =
-        unit_criteria(pointwise.log_likelihood.of(unit), pointwise.at_mean[unit]);
-  });
+  Pointwise pointwise = pointwise_log_likelihood(fit, model, kLeastDraws, threads, progress);
+  Criteria criteria = criteria_of(pointwise, threads, progress);
+  // From few draws, a high k may be chance.
+  const size_t all = fit.draws().points.count();
+  if (criteria.unreliable > 0 && criteria.draws < all &&
+      pointwise.draw_cost * static_cast<double>(all) < kSecondLookNanoseconds) {
+    pointwise = pointwise_log_likelihood(fit, model, all, threads, progress);
+    criteria = criteria_of(pointwise, threads, progress);
+  }
   criteria.integrated = model.integrated;
   criteria.conditioned = model.shared;
   criteria.conditioned.insert(criteria.conditioned.end(), model.too_many.begin(),

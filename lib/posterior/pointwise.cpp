@@ -18,7 +18,6 @@ namespace {
 using Point = std::vector<double>;
 
 constexpr size_t kProbes = 8;
-constexpr size_t kLeastDraws = 1000;
 constexpr double kAffordableNanoseconds = 2e8;
 constexpr size_t kMaxValues = 250'000'000;
 
@@ -115,10 +114,12 @@ class Evaluation {
       integrals_.emplace_back(part, threads);
   }
 
-  Pointwise run(const Progress& progress) {
+  Pointwise run(size_t least_draws, const Progress& progress) {
     Pointwise result;
     result.integration_error = choose_rules();
-    result.draws = spread_draws(fit_, affordable_draws());
+    result.draw_cost = draw_cost();
+    const auto affordable = static_cast<size_t>(kAffordableNanoseconds / result.draw_cost);
+    result.draws = spread_draws(fit_, std::max(least_draws, affordable));
     const size_t count = result.draws.size();
     if (count * units_ > kMaxValues) {
       throw Error(Status::limit,
@@ -156,11 +157,11 @@ class Evaluation {
     return error;
   }
 
-  size_t affordable_draws() const {
+  double draw_cost() const {
     constexpr double kSmoothingCost = 60;  // per value
     double cost = kSmoothingCost * units_;
     for (const UnitIntegrals& integrals : integrals_) cost += integrals.cost();
-    return std::max(kLeastDraws, static_cast<size_t>(kAffordableNanoseconds / cost));
+    return cost;
   }
 
   std::vector<double> values_at(const Point& point, int thread) {
@@ -206,9 +207,9 @@ class Evaluation {
 
 }  // namespace
 
-Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, int threads,
-                                   const Progress& progress) {
-  return Evaluation(fit, model, threads).run(progress);
+Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, size_t least_draws,
+                                   int threads, const Progress& progress) {
+  return Evaluation(fit, model, threads).run(least_draws, progress);
 }
 
 }  // namespace tenon

@@ -14,10 +14,11 @@ struct Pointwise {
   Draws log_likelihood;          // one variable per unit
   std::vector<double> at_mean;   // per unit, at the mean of those draws' points
   double integration_error = 0;  // in the sum over units; zero if it is negligible
+  double draw_cost = 0;          // in rough nanoseconds
 };
 
-// A model that is dear to evaluate uses fewer draws, but at least a thousand if there are as many.
-Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, int threads,
-                                   const Progress& progress);
+// A model that is dear to evaluate uses fewer than all the draws, but not fewer than `least_draws`.
+Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, size_t least_draws,
+                                   int threads, const Progress& progress);
 
 }  // namespace tenon

@@ -50,8 +50,8 @@ double log_poisson(int count, double eta) {
 // Holds the first few units at a few draws against `expected(unit, draw)`.
 void check_pointwise(const Fit& fit, const std::function<double(int, size_t)>& expected,
                      double tolerance) {
-  const Pointwise got =
-      pointwise_log_likelihood(fit, regroup_by_unit(*fit.model, find_units(*fit.model)), 2, {});
+  const Pointwise got = pointwise_log_likelihood(
+      fit, regroup_by_unit(*fit.model, find_units(*fit.model)), 1000, 2, {});
   for (int unit = 0; unit < 3; ++unit) {
     for (const size_t d : {3, 500, 901}) {
       CHECK_NEAR(got.log_likelihood.of(unit)[d], expected(unit, got.draws[d]), tolerance);
