@@ -18,6 +18,10 @@ using End = ScoredSubject::End;
 
 constexpr int kResamples = 1000;
 
+bool is_lost(const ScoredSubject& one, double horizon) {
+  return one.end == End::censored && one.time < horizon;
+}
+
 class Scorer {
  public:
   Scorer(std::span<const ScoredSubject> subjects, double horizon, int groups)
@@ -77,7 +81,7 @@ class Scorer {
       double censored = 0;
       for (; k < members.size() && subjects_[members[k]].time == time; ++k) {
         const int i = members[k];
-        const bool lost = subjects_[i].end == End::censored && time < horizon_;
+        const bool lost = is_lost(subjects_[i], horizon_);
         weights_[i] = lost || counts[i] == 0 ? 0 : counts[i] / uncensored;
         if (is_case(i)) cases += weights_[i];
         censored += lost ? counts[i] : 0;
@@ -137,6 +141,13 @@ std::vector<ScoreEstimate> bootstrap(Scorer& scorer, size_t count, uint64_t seed
   return estimates;
 }
 
+// Resampling cannot vary a risk of 0 or 1, which gets the exact binomial bound instead.
+ScoreEstimate with_exact_bound(ScoreEstimate risk, int known) {
+  const double bound = std::pow(0.025, 1.0 / known);
+  if (risk.value == 0) return {0, kUndefined, 0, 1 - bound};
+  return risk.value > 1 - 1e-12 ? ScoreEstimate{1, kUndefined, bound, 1} : risk;
+}
+
 }  // namespace
 
 Accuracy measure_accuracy(std::span<const ScoredSubject> subjects, double horizon, int groups,
@@ -145,7 +156,7 @@ Accuracy measure_accuracy(std::span<const ScoredSubject> subjects, double horizo
   for (const ScoredSubject& one : subjects) {
     accuracy.events += one.end == End::event && one.time <= horizon;
     accuracy.competing += one.end == End::competing && one.time <= horizon;
-    accuracy.censored += one.end == End::censored && one.time < horizon;
+    accuracy.censored += is_lost(one, horizon);
   }
   Scorer scorer(subjects, horizon, groups);
   const std::vector<ScoreEstimate> estimates = bootstrap(scorer, subjects.size(), seed);
@@ -156,9 +167,13 @@ Accuracy measure_accuracy(std::span<const ScoredSubject> subjects, double horizo
   }
   for (const std::vector<int>& members : scorer.groups()) {
     double sum = 0;
-    for (const int i : members) sum += subjects[i].risk;
+    int known = 0;
+    for (const int i : members) {
+      sum += subjects[i].risk;
+      known += !is_lost(subjects[i], horizon);
+    }
     const int count = static_cast<int>(members.size());
-    accuracy.calibration.push_back({count, sum / count, *next++});
+    accuracy.calibration.push_back({count, sum / count, with_exact_bound(*next++, known)});
   }
   return accuracy;
 }

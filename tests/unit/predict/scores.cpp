@@ -36,6 +36,12 @@ TEST(without_censoring_the_brier_scores_error_is_that_of_a_mean) {
   CHECK_NEAR(brier.upper - brier.lower, 3.92 * se, 0.4 * se);
 }
 
+// R: binom.test(0, 10)$conf.int
+TEST(a_group_without_events_still_has_an_interval) {
+  const std::vector<ScoredSubject> subjects(10, {0.1, 9, End::censored});
+  CHECK_NEAR(measure_accuracy(subjects, 5, 1, 1).calibration[0].observed.upper, 0.3084971, 1e-7);
+}
+
 TEST(a_score_uses_only_what_was_known_at_the_landmark) {
   const Fit fit = few_draws(pbc_model(
       "competing = ['death', 'other']\n" +

@@ -261,6 +261,26 @@ TEST(an_offset_multiplies_a_count) {
   CHECK_NEAR(curves[1].values[0].mean / curves[0].values[0].mean, 10, 1e-12);
 }
 
+TEST(a_row_without_a_response_sets_later_covariates) {
+  const OutcomeTable rows = rows_for("y", "id,time,exposure,y\na,0,1,3\na,2,10,\n");
+  const auto curve =
+      predict_subjects(count_fit("(1 | id)"), {.data = {rows}, .times = {2 - 1e-9, 2}}).curves[0];
+  CHECK(curve.landmark == 0 && curve.visit_times.size() == 1);
+  CHECK_NEAR(curve.values[1].mean / curve.values[0].mean, 10, 1e-6);
+}
+
+TEST(labelled_visits_are_predicted_at_their_levels) {
+  const Fit fit =
+      few_draws(csv_model("subject = 'id'\ntime = 'time'\n" +
+                              outcome("y", "d", "y ~ factor(time) + (1 | id)", "gaussian"),
+                          site_counts()));
+  const auto curve =
+      predict_subjects(fit, {.data = {rows_for("y", "id,time,y\na,0,3\n")}}).curves[0];
+  CHECK(curve.times == std::vector<double>{0, 1, 2, 3});
+  CHECK_NEAR(curve.values[3].mean - curve.values[0].mean,
+             posterior_mean(fit, [](auto p) { return p("beta[y,factor(time)=3]"); }), 1e-10);
+}
+
 TEST(clusters_are_matched_by_label_and_new_ones_are_drawn) {
   for (const bool with_subjects : {false, true}) {
     const Fit fit = count_fit(with_subjects ? "(1 | id) + (1 | site)" : "(1 | site)");
