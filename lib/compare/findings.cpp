@@ -112,8 +112,9 @@ class Finder {
     const std::vector<std::string>& names = dependence.names();
     const auto pairs = static_cast<int64_t>(names.size() * (names.size() - 1) / 2);
     const Difference it = pair.as_difference();
-    say("Posterior correlations differ most between {} and {} ({}): by {:.3f}{}.", names[pair.row],
-        names[pair.column], by_each(it.sides, 0.1), std::abs(it.value), or_in_mcse(it.in_mcse));
+    say("Posterior correlations differ most between {} and {} ({}): by {:.3f}{}.",
+        marked(names[pair.row]), marked(names[pair.column]), by_each(it.sides, 0.1),
+        std::abs(it.value), or_in_mcse(it.in_mcse));
     if (std::isfinite(it.in_mcse)) {
       sentences_.back() += fmt::format(" Among {}, noise alone would typically reach {:.1f} MCSEs.",
                                        count_of(pairs, "pair"), typical_largest(pairs));
@@ -143,6 +144,10 @@ class Finder {
 
   static std::string marked(const ComparedRow& row) {
     return row.failure().empty() ? row.name() : row.name() + " [FAIL]";
+  }
+
+  std::string marked(const std::string& name) const {
+    return marked(*std::ranges::find(rows_, name, &ComparedRow::name));
   }
 
   std::string by_each(std::array<double, 2> sides, double scale) const {
@@ -177,13 +182,28 @@ void say_what_is_unverified(const Fit& fit, Sentences& sentences) {
       "compared.";
 }
 
-std::vector<std::string> names_with(Persistence::Fate fate, std::span<const Persistence> fates) {
-  std::vector<std::string> names;
+std::string count_fates(std::span<const Persistence> fates) {
+  using Fate = Persistence::Fate;
+  if (fates.empty()) return "None is, in either run.";
+  const auto count = [&](Fate fate) { return std::ranges::count(fates, fate, &Persistence::fate); };
+  return fmt::format(
+      "Found: {} persisting, {} shrinking, {} only at first, and {} only in the "
+      "rerun.",
+      count(Fate::persists), count(Fate::shrinks), count(Fate::fades), count(Fate::emerges));
+}
+
+std::string clearest_persisting(std::span<const Persistence> fates) {
+  const Persistence* clearest = nullptr;
   for (const Persistence& each : fates) {
-    if (each.fate != fate) continue;
-    names.push_back(fmt::format("the {} of {}", each.again.statistic(), each.name));
+    if (each.fate != Persistence::Fate::persists) continue;
+    if (!clearest || std::abs(each.again.in_mcse) > std::abs(clearest->again.in_mcse))
+      clearest = &each;
   }
-  return names;
+  if (clearest == nullptr) return "";
+  return fmt::format(
+      " The clearest that persists is in the {} of {}: {:.3g} at first, and {:.3g} in the rerun{}.",
+      clearest->again.statistic(), clearest->name, clearest->first.value, clearest->again.value,
+      or_in_mcse(clearest->again.in_mcse));
 }
 
 }  // namespace
@@ -232,7 +252,6 @@ Sentences findings(const Comparison& comparison, std::span<const ComparedRow> ro
 
 Sentences stability_findings(const Comparison& rerun, std::span<const ComparedRow> rerun_rows,
                              std::span<const Persistence> fates) {
-  using Fate = Persistence::Fate;
   Sentences sentences;
   for (const std::string& failure : failed_chains(rerun, rerun_rows)) {
     sentences.push_back("In the rerun: " + failure);
@@ -242,21 +261,11 @@ Sentences stability_findings(const Comparison& rerun, std::span<const ComparedRo
     sentences.emplace_back("Stability: no difference has an MCSE to be held against.");
     return sentences;
   }
-  std::string text = fmt::format(
-      "Stability: tenon's fits were run again with more effort. In each run, noise alone would put "
-      "about {:.1f} of the {} beyond {} MCSEs.",
+  sentences.push_back(fmt::format(
+      "Stability: tenon's fits were run again with more effort. By noise alone, about {:.1f} of {} "
+      "would be over {} MCSEs apart in a run. {}{}",
       2 * normal_cdf(-kStandsOut) * static_cast<double>(measured), count_of(measured, "statistic"),
-      kStandsOut);
-  if (fates.empty()) text += " No difference is that large in either.";
-  const auto add = [&](Fate fate, const char* opening) {
-    const std::vector<std::string> names = names_with(fate, fates);
-    if (!names.empty()) text += fmt::format(" {}: {}.", opening, list_of(names, kNamesShown));
-  };
-  add(Fate::persists, "Beyond that in both runs, and persisting");
-  add(Fate::shrinks, "In both, but shrinking");
-  add(Fate::emerges, "Only in the rerun");
-  add(Fate::fades, "Only at first");
-  sentences.push_back(std::move(text));
+      kStandsOut, count_fates(fates), clearest_persisting(fates)));
   return sentences;
 }
 

@@ -93,7 +93,8 @@ std::shared_ptr<const Model> with_priors(const Fit& fit, std::string_view priors
   auto other = std::make_shared<const Model>(std::move(spec), model.data().dataset);
   if (other->structure()->fingerprints.priors == model.structure()->fingerprints.priors) {
     throw Error(Status::invalid_argument,
-                fmt::format("{} leaves every prior as it was, so there is nothing to compare.",
+                fmt::format("{} leaves every prior as it was, so there is nothing to compare. (A "
+                            "preset changes only the priors that the model file does not set.)",
                             in_quotes(priors)));
   }
   return other;
