@@ -87,7 +87,8 @@ void draw_baskets(const Layout& layout, Truth& truth, Random& random) {
     const double noise = random.normal();
     if (std::isnan(theta)) {
       if (std::isnan(ex)) ex = chance < basket.exchangeable ? 1 : 0;
-      theta = ex == 1 ? mu + tau * noise : basket.own_mean + basket.own_sd * noise;
+      const double own = layout.baskets->own_location(basket, truth.coefficients);
+      theta = ex == 1 ? mu + tau * noise : own + basket.own_sd * noise;
     }
     truth.subject_effects.push_back(theta);
   }
