@@ -40,6 +40,9 @@ Sides fit_both(Session& session) {
                   std::string(path) +
                       " is not a model file, so name what to compare it with by --against FILE");
   }
+  if (session.arguments().has("--rename") || session.arguments().has("--names")) {
+    throw Failure(kBadInput, "there is nothing to rename without --against");
+  }
   const auto model = read_model(path);
   Sides sides;
   session.set("method", "inla");
@@ -51,7 +54,7 @@ Sides fit_both(Session& session) {
 }
 
 // The reference comes first, so that a fault in its files costs no fit.
-Sides open_both(const Session& session) {
+Sides open_both(Session& session) {
   Sides sides;
   sides.reference = session.open_fit("--against", Source::elsewhere);
   sides.fit = session.open_fit("MODEL", Source::model);

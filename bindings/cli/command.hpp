@@ -23,6 +23,7 @@ struct Option {
   Use use = Use::once;
   const char* key = nullptr;    // the library's option that receives the values, if any
   const char* needs = nullptr;  // another option, without which this one would do nothing
+  bool shapes_fit = false;      // whether it matters only if a model file is fitted
 };
 
 using Options = std::vector<Option>;

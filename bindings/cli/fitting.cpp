@@ -1,4 +1,5 @@
 // tenon check, fit, summary and extend.
+#include "failure.hpp"
 #include "session.hpp"
 #include "shared_options.hpp"
 
@@ -27,6 +28,12 @@ Options fit_options() {
 }
 
 void fit(Session& session) {
+  const char* method = session.arguments().one("--method");
+  const bool samples = method != nullptr && std::string_view(method) == "mcmc";
+  for (const Option& goal : precision_options()) {
+    if (samples || !session.arguments().has(goal.name)) continue;
+    throw Failure(kBadInput, std::string(goal.name) + " needs --method mcmc");
+  }
   summarise(session, session.fit(read_model(session.arguments().one("MODEL")).get()));
 }
 

@@ -10,7 +10,7 @@ constexpr Option kData{"--data", "OUTCOME=FILE", "New rows of an outcome (the fi
 constexpr Option kDraws{"--draws", "N", "Posterior draws to predict from (by the work)", Use::once,
                         "prediction_draws"};
 
-void report_with_data(const Session& session, decltype(tenon_fit_predict) function) {
+void report_with_data(Session& session, decltype(tenon_fit_predict) function) {
   std::vector<Owned<tenon_table>> tables;
   for (const std::string& given : session.arguments().all(kData.name)) {
     const NamedPath data = split_named_path(given, kData.name, kData.value);
@@ -56,7 +56,7 @@ Options score_options() {
       {"--outcome", "NAME", "Only this event outcome", Use::once, "outcome"},
       {"--groups", "N", "Groups of the calibration table (by the subjects)", Use::once, "groups"},
   };
-  return join({own, {kQuantiles, kDraws, kSeed, kMethod}, output_options()});
+  return join({own, {kDraws, kSeed, kMethod}, output_options()});
 }
 
 void score(Session& session) { report_with_data(session, tenon_fit_score); }

@@ -15,6 +15,7 @@ Session::Session(Invocation invocation)
   for (const Option& option : invocation.command.options()) {
     if (option.key == nullptr) continue;
     for (const std::string& value : arguments_.all(option.name)) set(option.key, value.c_str());
+    if (option.shapes_fit && arguments_.has(option.name)) awaiting_fit_.emplace_back(option.name);
   }
   if (const char* names = arguments_.one("--names")) set("rename", read_text(names).c_str());
   if (!arguments_.has("--json")) set("hide", "warnings");  // standard error has them
@@ -30,7 +31,7 @@ void Session::plan_outputs() {
     const std::string option = std::string("--") + format;
     for (const std::string& given : arguments_.all(option)) {
       const NamedPath output = split_named_path(given, option, "PART=FILE");
-      plan_part(output.name);
+      plan_part(output.name, format);
       outputs_.push_back({output.name, format, output.path});
     }
   }
@@ -42,9 +43,12 @@ void Session::plan_outputs() {
   if (const char* path = arguments_.one("--save")) announce(path);
 }
 
-void Session::plan_part(const std::string& part) {
+void Session::plan_part(const std::string& part, std::string_view format) {
   const auto refuses_a_slip = make<tenon_options>(tenon_options_new);
   call(tenon_options_set, refuses_a_slip.get(), "show", part.c_str());
+  if (format == "svg" && part.find("_plot") == std::string::npos) {
+    throw Failure(kBadInput, "--svg takes a figure, and " + part + " is a table; use --csv");
+  }
   if (part == "effects" || part == "fitted") set("keep_effects", "true");
 }
 
@@ -52,11 +56,12 @@ void Session::set(const char* key, const char* value) {
   call(tenon_options_set, options_.get(), key, value);
 }
 
-Owned<tenon_fit> Session::fit(const tenon_model* model) const {
+Owned<tenon_fit> Session::fit(const tenon_model* model) {
+  awaiting_fit_.clear();
   return make<tenon_fit>(tenon_fit_new, model, options());
 }
 
-Owned<tenon_fit> Session::open_fit(std::span<const std::string> paths, Source usual) const {
+Owned<tenon_fit> Session::open_fit(std::span<const std::string> paths, Source usual) {
   std::vector<Owned<tenon_table>> tables;
   for (const std::string& path : paths) {
     const Source source = source_of(path, usual);
@@ -89,6 +94,9 @@ void Session::deliver(const Owned<tenon_report>& report) const {
        &text);
   for (const std::string& warning : text_column(report.get(), "warnings", "warning")) {
     print_message("warning", warning);
+  }
+  for (const std::string& option : awaiting_fit_) {
+    print_message("warning", option + " did nothing, as no model file was fitted");
   }
   print_result(text);
 }

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "command.hpp"
@@ -21,10 +22,10 @@ class Session {
   const tenon_options* options() const { return options_.get(); }
   void set(const char* key, const char* value);
 
-  Owned<tenon_fit> fit(const tenon_model* model) const;
+  Owned<tenon_fit> fit(const tenon_model* model);
   // Loads, imports or makes the fit that the paths stand for; as `usual` says, if they do not tell.
-  Owned<tenon_fit> open_fit(std::span<const std::string> paths, Source usual) const;
-  Owned<tenon_fit> open_fit(const char* option, Source usual = Source::saved) const {
+  Owned<tenon_fit> open_fit(std::span<const std::string> paths, Source usual);
+  Owned<tenon_fit> open_fit(const char* option, Source usual = Source::saved) {
     return open_fit(arguments_.all(option), usual);
   }
   // If --save asks for it.
@@ -46,11 +47,12 @@ class Session {
   };
 
   void plan_outputs();
-  void plan_part(const std::string& part);
+  void plan_part(const std::string& part, std::string_view format);
 
   Arguments arguments_;
   Owned<tenon_options> options_;
   std::vector<Output> outputs_;
+  std::vector<std::string> awaiting_fit_;  // the options given that only a new fit reads
 };
 
 }  // namespace cli

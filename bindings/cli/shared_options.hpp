@@ -10,7 +10,8 @@ using Use = Option::Use;
 inline constexpr Option kModel{"MODEL", "(required)", "The model file (TOML)"};
 inline constexpr Option kFit{"FIT", "(required)", "A saved fit, or a model file to fit first"};
 inline constexpr Option kMethod{"--method", "inla|mcmc", "The engine that fits a model file (inla)",
-                                Use::once, "method"};
+                                Use::once,  "method",    nullptr,
+                                true};
 inline constexpr Option kSeed{"--seed", "N", "Seed of the random numbers (1)", Use::once, "seed"};
 inline constexpr Option kQuantity{
     "--quantity", "EXPR", "Also report this function of the parameters", Use::repeated, "quantity"};

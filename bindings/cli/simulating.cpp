@@ -11,7 +11,7 @@ namespace {
 
 constexpr Option kFromFit{"--from-fit", "FIT", "Draw the true parameters from this fit"};
 
-Owned<tenon_fit> source_fit(const Session& session) {
+Owned<tenon_fit> source_fit(Session& session) {
   return session.arguments().has(kFromFit.name) ? session.open_fit(kFromFit.name) : nullptr;
 }
 

@@ -41,6 +41,9 @@ Report run_check(const std::shared_ptr<const Fit>& fit, std::string_view check,
   if (check == "priors") {
     return sensitivity_report(fit, options.priors, options.report, options.progress);
   }
+  if (check == "predictive") {
+    return predictive_check_report(*fit, options.replication, options.report, options.progress);
+  }
   refuse(fmt::format("the check must be chains, seeds, priors or predictive, not {}",
                      in_quotes(check)));
 }

@@ -56,7 +56,10 @@ struct Givens {
 tenon_simulator make_simulator(const Spec& spec, Study study, Givens& givens,
                                const tenon_options* options) {
   givens.add_data(spec, study);
-  if (options_for(options, givens.inputs).from_prior) study.truth.source = TruthSource::prior;
+  if (options_for(options, givens.inputs).from_prior) {
+    if (givens.fit) refuse("the true parameters come from the prior or from a fit, not from both");
+    study.truth.source = TruthSource::prior;
+  }
   return {Simulator(spec, std::move(study), givens.tables, givens.fit), givens.inputs};
 }
 

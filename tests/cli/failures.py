@@ -28,12 +28,15 @@ class BadInput(ProgramTest):
         self.refused("probabilities", "fit", "model.toml", "--quantiles", "2.5,97.5")
         self.refused('"sigma[y]"', "fit", "model.toml", "--quantity", "sigma[z] > 1")
         self.refused("--save", "fit", "model.toml", "--keep-data")
+        self.refused("--method mcmc", "fit", "model.toml", "--until-ess", "100")
+        self.refused("--against", "compare", "model.toml", "--rename", "a=b")
         self.refused("PART=FILE", "fit", "model.toml", "--csv", "out.csv")
 
     def test_slips_are_refused_before_a_long_fit(self):
         endless = ["fit", PBC, "--method", "mcmc", "--warmup", "10000000"]
         self.refused('"effects"', *endless, "--show", "effect")
         self.refused('"density_plot"', *endless, "--svg", "density_plots=out.svg")
+        self.refused("is a table", *endless, "--svg", "parameters=out.svg")
         self.refused("No such file", *endless, "--save", "absent/out.fit")
         self.refused("two outputs", *endless, "--save", "out", "--html", "./out")
 

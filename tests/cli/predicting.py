@@ -44,7 +44,8 @@ class Saved(ProgramTest):
 class Predicting(Saved):
     def test_a_new_subject_matches_the_closed_form(self):
         for noise, variance in (([], 1 / 3), (["--noise"], 4 / 3)):
-            rows = self.json("predict", "a.fit", "--data", "y=new.csv", "--times", "1,3", *noise)["predictions"]
+            asked = ["--data", "y=new.csv", "--times", "1,3", "--draws", "16384", *noise]
+            rows = self.json("predict", "a.fit", *asked)["predictions"]
             self.assertEqual(list(rows[0]), ["subject", "outcome", "kind", "time", "mean", "sd", "q2.5", "q50", "q97.5", "from"])
             found = {(row["subject"], row["kind"], row["time"]): row for row in rows}
             self.assertEqual(found["Ann", "survival", 1]["mean"], 1)

@@ -29,6 +29,11 @@ class Saving(ProgramTest):
         self.refused("is the input file", "summary", "a.fit", "--html", "a.fit")
         self.refused("--against", "compare", "a.fit")
 
+    def test_a_saved_fit_keeps_its_settings_and_says_so(self):
+        self.tenon("fit", "model.toml", "--save", "a.fit")
+        self.assertIn("--method did nothing", self.tenon("summary", "a.fit", *MCMC).stderr)
+        self.assertEqual(self.tenon("summary", "model.toml", *MCMC).stderr, "")
+
     def test_what_needs_the_data_says_how_to_keep_them(self):
         self.tenon("fit", "model.toml", *MCMC, "--save", "a.fit")
         for command in ("extend", "seeds", "ppc", "choose"):

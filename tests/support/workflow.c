@@ -193,6 +193,8 @@ static int import_and_diagnose(Workflow* flow) {
 
 static int vary_seeds(Workflow* flow) { return check(flow, flow->mcmc, "seeds", "parameters"); }
 static int vary_priors(Workflow* flow) { return check(flow, flow->mcmc, "priors", "parameters"); }
+static int replicate(Workflow* flow) { return check(flow, flow->mcmc, "predictive", "statistics"); }
+
 static int rank(Workflow* flow) {
   const tenon_fit* fits[] = {flow->mcmc, flow->mcmc};
   const char* names[] = {"one", "other"};
@@ -273,6 +275,7 @@ const Step kSteps[] = {
     {"diagnosis", import_and_diagnose},
     {"seeds", vary_seeds},
     {"priors", vary_priors},
+    {"replicates", replicate},
     {"ranking", rank},
     {"prediction", predict},
     {"contrasts", contrast_arms},
