@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
@@ -20,6 +22,10 @@ int small_number(std::string_view label) {
     number = 10 * number + (c - '0');
   }
   return number;
+}
+
+uint32_t hash_of(std::string_view label) {
+  return static_cast<uint32_t>(std::hash<std::string_view>{}(label));
 }
 
 std::string without_case_and_spaces(std::string_view label) {
@@ -52,11 +58,27 @@ int32_t LabelIndex::code(std::string_view label) {
     return slot >= 0 ? slot : slot = add(std::string(label));
   }
   if (last_ >= 0 && labels_[last_] == label) return last_;
-  if (const auto found = by_text_.find(label); found != by_text_.end())
-    return last_ = found->second;
+  const uint32_t hash = hash_of(label);
+  TextSlot& slot = by_text_[find_text(label, hash)];
+  if (slot.code >= 0) return last_ = slot.code;
   last_ = add(std::string(label));
-  by_text_.emplace(labels_.back(), last_);
+  slot = {hash, last_};
+  if (2 * ++texts_ > by_text_.size()) grow_texts();
   return last_;
+}
+
+size_t LabelIndex::find_text(std::string_view label, uint32_t hash) const {
+  for (size_t place = hash;; ++place) {
+    place &= by_text_.size() - 1;
+    const TextSlot& slot = by_text_[place];
+    if (slot.code < 0 || (slot.hash == hash && labels_[slot.code] == label)) return place;
+  }
+}
+
+void LabelIndex::grow_texts() {
+  for (const TextSlot& slot : std::exchange(by_text_, std::vector<TextSlot>(4 * by_text_.size()))) {
+    if (slot.code >= 0) by_text_[find_text(labels_[slot.code], slot.hash)] = slot;
+  }
 }
 
 std::vector<int32_t> LabelIndex::places_in(std::span<const std::string> order) const {
@@ -65,8 +87,8 @@ std::vector<int32_t> LabelIndex::places_in(std::span<const std::string> order) c
     int32_t known = -1;
     if (const int number = small_number(order[i]); number >= 0) {
       if (static_cast<size_t>(number) < by_number_.size()) known = by_number_[number];
-    } else if (const auto found = by_text_.find(order[i]); found != by_text_.end()) {
-      known = found->second;
+    } else {
+      known = by_text_[find_text(order[i], hash_of(order[i]))].code;
     }
     if (known >= 0) places[known] = static_cast<int32_t>(i);
   }
@@ -95,10 +117,10 @@ std::vector<std::string> lookalike_labels(std::span<const std::string> labels) {
     return std::all_of(label.begin(), label.end(), [](char c) { return c >= '0' && c <= '9'; });
   };
   if (std::all_of(labels.begin(), labels.end(), is_digits)) return {};
-  std::unordered_map<std::string, const std::string*> seen;
-  for (const std::string& label : labels) {
-    const auto entry = seen.emplace(without_case_and_spaces(label), &label);
-    if (!entry.second) return {*entry.first->second, label};
+  LabelIndex folded;
+  for (size_t k = 0; k < labels.size(); ++k) {
+    const size_t first = folded.code(without_case_and_spaces(labels[k]));
+    if (first < k) return {labels[first], labels[k]};
   }
   return {};
 }

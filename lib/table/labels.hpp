@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "table/cells.hpp"
@@ -21,17 +19,27 @@ class LabelIndex {
   int32_t code(std::string_view label);
 
   // By code.
-  std::vector<std::string> labels() const { return {labels_.begin(), labels_.end()}; }
+  const std::vector<std::string>& labels() const { return labels_; }
   // For each code, the place of its label in `order`, or -1.
   std::vector<int32_t> places_in(std::span<const std::string> order) const;
 
  private:
+  // Open addressing: a table of nodes would miss the cache at each of a million labels.
+  struct TextSlot {
+    uint32_t hash = 0;
+    int32_t code = -1;
+  };
+
   int32_t& slot_of(size_t whole_number);
+  // The slot that holds the label, or else the empty one where it belongs.
+  size_t find_text(std::string_view label, uint32_t hash) const;
+  void grow_texts();
   int32_t add(std::string label);
 
-  std::deque<std::string> labels_;
+  std::vector<std::string> labels_;
   std::vector<int32_t> by_number_;  // most labels are small whole numbers, which need no hashing
-  std::unordered_map<std::string_view, int32_t> by_text_;
+  std::vector<TextSlot> by_text_ = std::vector<TextSlot>(16);  // a power of 2, at most half full
+  size_t texts_ = 0;
   int32_t last_ = -1;
 };
 

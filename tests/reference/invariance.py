@@ -26,9 +26,9 @@ class Invariance(FitTest):
                         Random(1).shuffle(rows)
                     self.assertEqual(self.summaries(case, method, *options, "2"), first)
 
-    def assert_same(self, first, second, prefixes: tuple[str, ...], scale: float = 1) -> None:
+    def assert_same(self, first, second, prefixes: tuple[str, ...], scale: float = 1, options=()) -> None:
         """The second case's parameters are the first's times `scale`, to 0.02 sd."""
-        expected, found = self.summaries(first, "inla"), self.summaries(second, "inla")
+        expected, found = (self.summaries(case, "inla", *options) for case in [first, second])
         for name in filter(lambda name: name.startswith(prefixes), expected):
             self.assert_moments(found[name], scale * expected[name]["mean"], scale * expected[name]["sd"], error=0.02)
 
@@ -45,7 +45,7 @@ class Invariance(FitTest):
             with self.subTest(name):
                 case = RECIPES[name](Random(1), 100)
                 for other in [changed(case, t=lambda row: row["t"] * YEAR), changed(case, x=lambda row: row["x"] + 2015)]:
-                    self.assert_same(case, other, ("ex", "tau", "beta"))
+                    self.assert_same(case, other, ("ex", "tau", "beta"), options=["--inla-tolerance", "0.01"])
 
     def test_responses_near_a_million_or_a_millionth(self):
         case = RECIPES["slopes-gaussian"](Random(1), 60)

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "numeric/wording.hpp"
@@ -24,13 +23,20 @@ Combinations combinations_in(const Frame& frame, std::span<const std::string> co
   Combinations found{std::vector<int32_t>(frame.rows()), {}};
   for (const std::string& name : columns) {
     const std::vector<int32_t>& codes = frame.column(name).codes;
-    std::unordered_map<int64_t, int32_t> numbers;
+    // Where factors nest, a label is in one combination only, and needs no hashing.
+    std::vector<int32_t> first(frame.column(name).labels.size(), -1);
+    std::unordered_map<int64_t, int32_t> others;
+    const std::vector<int32_t> before = found.codes;
     found.rows.clear();
     for (int row = 0; row < frame.rows(); ++row) {
-      const auto entry = numbers.try_emplace(int64_t{found.codes[row]} << 32 | codes[row],
-                                             static_cast<int32_t>(numbers.size()));
-      if (entry.second) found.rows.push_back(row);
-      found.codes[row] = entry.first->second;
+      int32_t* number = &first[codes[row]];
+      if (*number >= 0 && before[found.rows[*number]] != before[row])
+        number = &others.try_emplace(int64_t{before[row]} << 32 | codes[row], -1).first->second;
+      if (*number < 0) {
+        *number = static_cast<int32_t>(found.rows.size());
+        found.rows.push_back(row);
+      }
+      found.codes[row] = *number;
     }
   }
   return found;
@@ -77,7 +83,7 @@ Labels group_levels(std::span<const Frame* const> frames, std::span<const std::s
 
   std::vector<Labels> orders;
   for (const std::string& name : columns) orders.push_back(column_levels(frames, name));
-  std::map<std::vector<int32_t>, std::string> sorted;
+  std::vector<std::pair<std::vector<int32_t>, std::string>> sorted;
   for (const Frame* frame : frames) {
     std::vector<std::vector<int32_t>> places;
     for (size_t c = 0; c < columns.size(); ++c) {
@@ -86,9 +92,11 @@ Labels group_levels(std::span<const Frame* const> frames, std::span<const std::s
     for (const int32_t row : combinations_in(*frame, columns).rows) {
       std::vector<int32_t> key;
       for (const std::vector<int32_t>& place : places) key.push_back(place[row]);
-      sorted.emplace(std::move(key), joined_labels(*frame, columns, row));
+      sorted.emplace_back(std::move(key), joined_labels(*frame, columns, row));
     }
   }
+  std::sort(sorted.begin(), sorted.end());
+  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   LabelIndex levels;
   int32_t count = 0;
   for (const auto& entry : sorted) {
