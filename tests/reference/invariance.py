@@ -45,7 +45,7 @@ class Invariance(FitTest):
             with self.subTest(name):
                 case = RECIPES[name](Random(1), 100)
                 for other in [changed(case, t=lambda row: row["t"] * YEAR), changed(case, x=lambda row: row["x"] + 2015)]:
-                    self.assert_same(case, other, ("ex", "tau", "beta"), options=["--inla-tolerance", "0.01"])
+                    self.assert_same(case, other, ("ex", "tau", "beta"), options=["--inla-tolerance", "0.003"])
 
     def test_responses_near_a_million_or_a_millionth(self):
         case = RECIPES["slopes-gaussian"](Random(1), 60)
