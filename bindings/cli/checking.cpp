@@ -25,6 +25,7 @@ Options compare_options() {
        precision_options(),
        {kQuantity, kQuantiles},
        saving_options(),
+       {kKeepEffects},
        output_options()});
 }
 

@@ -24,6 +24,7 @@ Options fit_options() {
                precision_options(),
                {kQuantity, kQuantiles},
                saving_options(),
+               {kKeepEffects},
                output_options()});
 }
 

@@ -17,6 +17,9 @@ inline constexpr Option kQuantity{
     "--quantity", "EXPR", "Also report this function of the parameters", Use::repeated, "quantity"};
 inline constexpr Option kQuantiles{"--quantiles", "P,P,...",
                                    "Quantiles to report (0.025,0.5,0.975)", Use::once, "quantiles"};
+inline constexpr Option kKeepEffects{
+    "--keep-effects", "",           "Save the draws of subjects' effects too", Use::flag,
+    "keep_effects",   "--keep-data"};
 inline constexpr Option kDrawsCsv{"--draws-csv", "FILE", "Write the posterior draws to this file"};
 
 // How either engine runs.

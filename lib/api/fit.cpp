@@ -7,6 +7,7 @@
 #include "api/handles.hpp"
 #include "compare/refit.hpp"
 #include "mcmc/mcmc.hpp"
+#include "model/model.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/catalogue.hpp"
 #include "report/reports.hpp"
@@ -14,10 +15,23 @@
 namespace tenon::api {
 namespace {
 
+// INLA's joint sample then holds about 10^9 numbers. MCMC has its own limit, by its draws.
+constexpr int64_t kMaxKeptEffects = 250'000;
+
+void require_room_for_effects(const Model& model) {
+  if (model.random_effect_count() <= kMaxKeptEffects) return;
+  throw Error(
+      Status::limit,
+      fmt::format("the model has {} random effects, and INLA keeps the draws of at most {}; "
+                  "leave them out, or use MCMC with few draws",
+                  model.random_effect_count(), kMaxKeptEffects));
+}
+
 std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model,
                                const tenon_options& given) {
   FitOptions options = given.fit;
   options.keep_effects |= needs_effects(*model, given.report);
+  if (options.keep_effects && options.method == Method::inla) require_room_for_effects(*model);
   return run_fit(model, options, given.progress);
 }
 

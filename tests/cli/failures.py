@@ -48,6 +48,11 @@ class BadInput(ProgramTest):
             for option in re.findall(r"^  (--[a-z-]+)", self.tenon(command, "--help").stdout, re.M):
                 self.assertIn(option, manual)
 
+    def test_too_many_effects_to_keep(self):
+        self.write("data.csv", "y,g\n" + "".join(f"{g % 7},{g}\n" for g in range(250_001)))
+        self.write("model.toml", MODEL.replace("y ~ 1", "y ~ 1 + (1 | g)"))
+        self.refused("at most 250000", "fit", "model.toml", "--show", "effects")
+
     def test_files(self):
         self.refused("absent.toml", "fit", "absent.toml")
         (self.folder / "data.csv").write_text("y\n1\n12 mg\n")

@@ -2,7 +2,7 @@
 
 import unittest
 
-from project import INTERCEPT, MEAN, SD, ProgramTest, by_name
+from project import INTERCEPT, MEAN, MODEL, SD, ProgramTest, by_name
 
 MCMC = ["--method", "mcmc"]
 
@@ -18,6 +18,13 @@ class Saving(ProgramTest):
         self.assertEqual(self.json("compare", "inla", "--against", "mcmc")["parameters"], comparison["parameters"])
         self.tenon("summary", "inla", "--html", "page.html")
         self.assertIn("<svg", self.read("page.html"))
+
+    def test_effects_are_saved_on_request(self):
+        self.write("data.csv", "y,g\n6,b\n1,a\n2,a\n")
+        self.write("model.toml", MODEL.replace("y ~ 1", "y ~ 1 + (1 | g)"))
+        self.tenon("fit", "model.toml", "--save", "a.fit", "--keep-data", "--keep-effects")
+        fresh, saved = (self.json("summary", fit, "--show", "effects") for fit in ("model.toml", "a.fit"))
+        self.assertEqual(saved["effects"], fresh["effects"])
 
     def test_a_damaged_file_is_bad_input(self):
         self.tenon("fit", "model.toml", "--save", "a.fit")
