@@ -19,6 +19,7 @@ using Point = std::vector<double>;
 
 constexpr size_t kProbes = 8;
 constexpr double kAffordableNanoseconds = 2e8;
+constexpr double kDearNanoseconds = 3e6;  // for one draw
 constexpr size_t kMaxValues = 250'000'000;
 
 // One component's integral over each unit's effects.
@@ -36,13 +37,15 @@ class UnitIntegrals {
   }
   std::vector<double> at(const Point& point, int thread) { return at(point, rule_, thread); }
 
-  // Takes the first rule that the next hardly improves on; if there is none, returns the error.
+  // Takes the first rule that the next hardly improves on; if none is affordable, returns the
+  // error.
   double choose_rule(const Point& centre, const std::vector<Point>& probes) {
     const double tolerance = 0.003 * std::sqrt(component_.likelihood.subjects);
     const int dimension = density_.blocks().active;
     density_.fit_sites(centre, 0.01, workspaces_[0]);
     std::vector<int> levels = coarsest_levels(dimension);
     rule_ = *subject_rule(dimension, levels);
+    const double most_cost = std::max(kDearNanoseconds, 10 * cost());
     double error = 0;
     while (dimension > 0) {
       for (int& level : levels) ++level;
@@ -50,6 +53,7 @@ class UnitIntegrals {
       if (!finer) break;
       error = distance_to(*finer, probes);
       if (error < tolerance) return 0;
+      if (density_.cost(finer->size()) > most_cost) break;
       rule_ = std::move(*finer);
     }
     return error;
