@@ -64,7 +64,9 @@ def plan(options: argparse.Namespace):
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="time the models whose names match, by both engines")
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="time the models whose names match, by both engines"
+    )
     parser.add_argument("--all", action="store_true", help="time every model by both engines")
     parser.add_argument("--subjects", type=int, nargs="+", help=f"sizes, in place of {SMALL} and {LARGE}")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="to repeat a run's data")

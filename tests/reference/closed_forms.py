@@ -19,7 +19,10 @@ class ClosedForms(FitTest):
         # The posterior precision is [[a, b], [b, c]], and precision times mean is (u, v).
         a, b, c = 4 + len(xs), sum(xs), 4 + sum(x * x for x in xs)
         u, v, determinant = 4 + sum(ys), 4 + sum(x * y for x, y in zip(xs, ys)), a * c - b * b
-        means, total = ((c * u - b * v) / determinant, (a * v - b * u) / determinant), "beta[y,Intercept] + beta[y,x]"
+        means, total = (
+            (c * u - b * v) / determinant,
+            (a * v - b * u) / determinant,
+        ), "beta[y,Intercept] + beta[y,x]"
         for method in METHODS:
             rows = self.summaries(case, method, "--quantity", total)
             self.assert_moments(rows["beta[y,Intercept]"], means[0], math.sqrt(c / determinant))
@@ -41,15 +44,21 @@ class ClosedForms(FitTest):
         rng = Random(1)
         effects = [correlated(rng, 1, 2, 0.5) for _ in range(25)]
         rows = [{"id": i, "y": y, "z": z} for i, (y, z) in enumerate(effects) for _ in range(2)]
-        case = Case([outcome(name, f"{name} ~ 1 + (1 | id)", "gaussian") for name in "yz"], {"data.csv": rows})
+        case = Case(
+            [outcome(name, f"{name} ~ 1 + (1 | id)", "gaussian") for name in "yz"], {"data.csv": rows}
+        )
         case.priors = {"beta": "fixed(0)", "sigma": "fixed(0.001)", "cov[id]": "inv_wishart(5, c(1, 3))"}
-        yy, yz, zz = (prior + sum(e[i] * e[j] for e in effects) for prior, i, j in [(1, 0, 0), (0, 0, 1), (3, 1, 1)])
+        yy, yz, zz = (
+            prior + sum(e[i] * e[j] for e in effects) for prior, i, j in [(1, 0, 0), (0, 0, 1), (3, 1, 1)]
+        )
         free = 5 + len(effects) - 2
         expected = {"var[id,y.Intercept]": (yy, yy * yy), "cov[id,y.Intercept,z.Intercept]": (yz, yy * zz)}
         for method in METHODS:
             found = by_name(self.fit(case, method, "--show", "variances")["variances"])
             for name, (entry, product) in expected.items():
-                variance = ((free + 1) * entry**2 + (free - 1) * product) / (free * (free - 1) ** 2 * (free - 3))
+                variance = ((free + 1) * entry**2 + (free - 1) * product) / (
+                    free * (free - 1) ** 2 * (free - 3)
+                )
                 self.assert_moments(found[name], entry / (free - 1), math.sqrt(variance), DRAWN)
 
     def test_random_effects_and_fitted_values_with_known_variances(self):
@@ -64,12 +73,19 @@ class ClosedForms(FitTest):
         for method in METHODS:
             fit = self.fit(case, method, "--show", "effects", "--show", "fitted")
             self.assert_moments(fit["parameters"][0], mean, math.sqrt(variance))
-            effects, fitted = by_name(fit["effects"]), {(row["kind"], row["row"]): row for row in fit["fitted"]}
+            effects, fitted = by_name(fit["effects"]), {
+                (row["kind"], row["row"]): row for row in fit["fitted"]
+            }
             for line, row in enumerate(rows, 2):
                 w = share[row["id"]]
                 effect = w * (fmean(groups[row["id"]]) - mean)
                 spread = 1 - w + (1 - w) ** 2 * variance  # of beta + b
-                self.assert_moments(effects[f"b[id,{row['id']},y.Intercept]"], effect, math.sqrt(1 - w + w * w * variance), DRAWN)
+                self.assert_moments(
+                    effects[f"b[id,{row['id']},y.Intercept]"],
+                    effect,
+                    math.sqrt(1 - w + w * w * variance),
+                    DRAWN,
+                )
                 self.assert_moments(fitted["predictor", line], mean + effect, math.sqrt(spread), DRAWN)
                 expected = math.exp(mean + effect + spread / 2 + 1 / 2)
                 self.assertAlmostEqual(fitted["mean", line]["mean"] / expected, 1, delta=DRAWN)

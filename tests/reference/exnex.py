@@ -11,7 +11,12 @@ from cases import baskets
 from cases.case import NORMAL, Case, expit, single
 from fits import METHODS, FitTest
 
-PRIORS = {"mu": "normal(0, 1)", "tau": "half_normal(0.5)", "nex": "normal(0, 1.5)", "nex[y,3]": "normal(1, 1)"}
+PRIORS = {
+    "mu": "normal(0, 1)",
+    "tau": "half_normal(0.5)",
+    "nex": "normal(0, 1.5)",
+    "nex[y,3]": "normal(1, 1)",
+}
 OWN = [(0, 1.5)] * 3 + [(1, 1)]
 NODES = [(k / 8, NORMAL.pdf(k / 8) / 8) for k in range(-40, 41)]
 
@@ -41,15 +46,25 @@ class Enumeration:
         for (mu, tau, shared), pattern in itertools.product(self.points, itertools.product([0, 1], repeat=4)):
             parts = [shared[j] if ex else self.own[j] for j, ex in enumerate(pattern)]
             weight = NORMAL.pdf(mu) * NORMAL.pdf(tau / 0.5)
-            weight *= math.prod(part[0] * (p if ex else 1 - p) for part, p, ex in zip(parts, chances, pattern))
+            weight *= math.prod(
+                part[0] * (p if ex else 1 - p) for part, p, ex in zip(parts, chances, pattern)
+            )
             if weight == 0:
                 continue
             total += weight
-            values = [(mu, mu**2), (tau, tau**2), *((m1 / m0, m2 / m0) for m0, m1, m2 in parts), *zip(pattern, pattern)]
+            values = [
+                (mu, mu**2),
+                (tau, tau**2),
+                *((m1 / m0, m2 / m0) for m0, m1, m2 in parts),
+                *zip(pattern, pattern),
+            ]
             for sum_, (first, second) in zip(sums, values):
                 sum_[0] += weight * first
                 sum_[1] += weight * second
-        return {name: (a / total, math.sqrt(max(b / total - (a / total) ** 2, 0))) for name, (a, b) in zip(names, sums)}
+        return {
+            name: (a / total, math.sqrt(max(b / total - (a / total) ** 2, 0)))
+            for name, (a, b) in zip(names, sums)
+        }
 
 
 class Exnex(FitTest):
@@ -75,14 +90,23 @@ class Exnex(FitTest):
         counts = [(4, 8), (5, 9), (0, 10), (9, 2)]
         rows = [{"basket": j, "yes": yes, "no": no} for j, (yes, no) in enumerate(counts)]
         likelihoods = [lambda x, yes=yes, no=no: expit(x) ** yes * expit(-x) ** no for yes, no in counts]
-        self.check_enumeration(single("cbind(yes, no) ~ exnex(basket)", "binomial", rows), Enumeration(likelihoods))
+        self.check_enumeration(
+            single("cbind(yes, no) ~ exnex(basket)", "binomial", rows), Enumeration(likelihoods)
+        )
 
     def test_survival_with_a_basket_of_one_and_one_without_events(self):
-        spells = [[(0.6, 1), (1.1, 1), (2, 0), (0.4, 1)], [(1.3, 1)], [(1, 0), (2, 0), (3, 0)], [(5, 1), (8, 1), (9, 0), (4, 1)]]
+        spells = [
+            [(0.6, 1), (1.1, 1), (2, 0), (0.4, 1)],
+            [(1.3, 1)],
+            [(1, 0), (2, 0), (3, 0)],
+            [(5, 1), (8, 1), (9, 0), (4, 1)],
+        ]
         rows = [{"basket": j, "t": t, "d": d} for j, own in enumerate(spells) for t, d in own]
 
         def likelihood(own):
-            return lambda x: math.prod((NORMAL.pdf if d else NORMAL.cdf)((x - math.log(t)) / 0.8) + 1e-70 for t, d in own)
+            return lambda x: math.prod(
+                (NORMAL.pdf if d else NORMAL.cdf)((x - math.log(t)) / 0.8) + 1e-70 for t, d in own
+            )
 
         case = single("Surv(t, d) ~ exnex(basket)", "lognormal", rows)
         case.priors = {"sigma": "fixed(0.8)"}

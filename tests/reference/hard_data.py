@@ -27,7 +27,10 @@ class HardData(FitTest):
 
     def test_a_variance_of_zero(self):
         rng = Random(1)
-        for name, noise in [("gaussian", lambda row: rng.gauss(0, 1)), ("poisson", lambda row: poisson(rng, 2))]:
+        for name, noise in [
+            ("gaussian", lambda row: rng.gauss(0, 1)),
+            ("poisson", lambda row: poisson(rng, 2)),
+        ]:
             with self.subTest(name):
                 rows = self.check(changed(mixed(name), y=noise))
                 self.assertLess(rows["sd[id,y.Intercept]"]["q10"], 0.1)
@@ -57,7 +60,9 @@ class HardData(FitTest):
                 for row in rows:
                     mean = 3e6 * math.exp(effects[row["id"]] + 0.3 * row["x"])
                     row["y"] = round(rng.gauss(mean, spread(mean)))
-                self.check(single("y ~ x + (1 | id)", family, rows, {"beta[y,x]": 0.3, "sd[id,y.Intercept]": 0.5}))
+                self.check(
+                    single("y ~ x + (1 | id)", family, rows, {"beta[y,x]": 0.3, "sd[id,y.Intercept]": 0.5})
+                )
 
     def test_three_subjects(self):
         for name in ["gaussian", "poisson", "bernoulli"]:
@@ -80,7 +85,13 @@ class HardData(FitTest):
         self.assert_warns(changed(case, time=lambda row: row["time"] + 2015), "Centre")
 
     def test_one_gross_outlier(self):
-        for name, outlier in [("gaussian", 1e4), ("student", 1e6), ("poisson", 1e5), ("negbinomial", 1e5), ("gamma", 1e6)]:
+        for name, outlier in [
+            ("gaussian", 1e4),
+            ("student", 1e6),
+            ("poisson", 1e5),
+            ("negbinomial", 1e5),
+            ("gamma", 1e6),
+        ]:
             with self.subTest(name):
                 case = changed(mixed(name))
                 case.tables["data.csv"][7]["y"] = outlier

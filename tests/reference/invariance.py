@@ -30,7 +30,9 @@ class Invariance(FitTest):
         """The second case's parameters are the first's times `scale`, to 0.02 sd."""
         expected, found = (self.summaries(case, "inla", *options) for case in [first, second])
         for name in filter(lambda name: name.startswith(prefixes), expected):
-            self.assert_moments(found[name], scale * expected[name]["mean"], scale * expected[name]["sd"], error=0.02)
+            self.assert_moments(
+                found[name], scale * expected[name]["mean"], scale * expected[name]["sd"], error=0.02
+            )
 
     def test_days_against_years(self):
         for family in ["exponential", "weibull", "gompertz", "piecewise", "spline"]:
@@ -44,8 +46,13 @@ class Invariance(FitTest):
         for name in ["baskets-lognormal", "baskets-weibull"]:
             with self.subTest(name):
                 case = RECIPES[name](Random(1), 100)
-                for other in [changed(case, t=lambda row: row["t"] * YEAR), changed(case, x=lambda row: row["x"] + 2015)]:
-                    self.assert_same(case, other, ("ex", "tau", "beta"), options=["--inla-tolerance", "0.003"])
+                for other in [
+                    changed(case, t=lambda row: row["t"] * YEAR),
+                    changed(case, x=lambda row: row["x"] + 2015),
+                ]:
+                    self.assert_same(
+                        case, other, ("ex", "tau", "beta"), options=["--inla-tolerance", "0.003"]
+                    )
 
     def test_responses_near_a_million_or_a_millionth(self):
         case = RECIPES["slopes-gaussian"](Random(1), 60)
@@ -59,7 +66,9 @@ class Invariance(FitTest):
         for name in ["poisson", "ordinal-logit", "lognormal-hurdle", "times-weibull", "times-piecewise-rw1"]:
             with self.subTest(name):
                 case = RECIPES[name](Random(1), 100)
-                self.assert_same(case, changed(case, x=lambda row: row["x"] + 2015), ("beta[y,x]", "sd", "shape"))
+                self.assert_same(
+                    case, changed(case, x=lambda row: row["x"] + 2015), ("beta[y,x]", "sd", "shape")
+                )
 
     def test_a_lognormal_is_a_gaussian_of_logs(self):
         case = RECIPES["lognormal"](Random(1), 60)

@@ -46,7 +46,9 @@ class Survival(FitTest):
                 row, sd = rows[expected["name"]], float(expected["sd"])
                 self.assert_moments(row, float(expected["mean"]), sd, error=0.05)
                 for quantile in ["q2.5", "q97.5"]:
-                    self.assertAlmostEqual(row[quantile], float(expected[quantile]), delta=0.25 * sd, msg=row["name"])
+                    self.assertAlmostEqual(
+                        row[quantile], float(expected[quantile]), delta=0.25 * sd, msg=row["name"]
+                    )
 
 
 if __name__ == "__main__":

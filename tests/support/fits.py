@@ -41,7 +41,9 @@ class FitTest(ProgramTest):
             error = 4 * row["mcse_mean"] / sd
             self.assertLess(error, 0.25, row)
         self.assertAlmostEqual(row["mean"], mean, delta=error * sd, msg=row.get("name"))
-        self.assertAlmostEqual(row["sd"], sd, delta=max(error, 0.1 * ("rhat" in row)) * sd, msg=row.get("name"))
+        self.assertAlmostEqual(
+            row["sd"], sd, delta=max(error, 0.1 * ("rhat" in row)) * sd, msg=row.get("name")
+        )
 
     def assert_agreement(self, inla: dict, mcmc: dict) -> None:
         """Quantiles are compared by rank, which suits skewed marginals as well as any."""
@@ -57,9 +59,15 @@ class FitTest(ProgramTest):
             if {sampled["q1"], sampled["q99"]} <= {0, 1}:  # an indicator has only its mean
                 continue
             for p in [0.1, 0.5, 0.9]:
-                allowed = INLA_ERROR * NORMAL.pdf(NORMAL.inv_cdf(p)) + 4 * math.sqrt(p * (1 - p) / size) + 0.005
-                self.assertAlmostEqual(rank(approximate[f"q{100 * p:.0f}"], sampled), p, delta=allowed, msg=name)
-            if sampled["q99"] - sampled["q1"] < 2 * (sampled["q90"] - sampled["q10"]):  # tails like a normal's
+                allowed = (
+                    INLA_ERROR * NORMAL.pdf(NORMAL.inv_cdf(p)) + 4 * math.sqrt(p * (1 - p) / size) + 0.005
+                )
+                self.assertAlmostEqual(
+                    rank(approximate[f"q{100 * p:.0f}"], sampled), p, delta=allowed, msg=name
+                )
+            if sampled["q99"] - sampled["q1"] < 2 * (
+                sampled["q90"] - sampled["q10"]
+            ):  # tails like a normal's
                 allowed = INLA_ERROR + 4 / math.sqrt(2 * size)
                 self.assertAlmostEqual(approximate["sd"] / sampled["sd"], 1, delta=allowed, msg=name)
 

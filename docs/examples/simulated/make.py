@@ -30,12 +30,16 @@ for subject in range(100):
         load = round(rng.lognormvariate(4.5 + eta, 0.4 + 0.3 * arm))
         latent = eta + raters[rater] + math.log(1 / rng.random() - 1)
         pain = ["none", "mild", "moderate", "severe"][sum(latent > cut for cut in [-1, 0, 1.5])]
-        visits.append([subject, clinic, rater, arm, month, weeks, seizures, cost, "<50" if load < 50 else load, pain])
+        visits.append(
+            [subject, clinic, rater, arm, month, weeks, seizures, cost, "<50" if load < 50 else load, pain]
+        )
 write("visits.csv", "id clinic rater arm month weeks seizures cost load pain", visits)
 
 screens, patients = [], []
 for subject in range(200):
-    time, looks = rng.weibullvariate(3 + subject % 2, 1.5), [round(k + rng.uniform(-0.2, 0.2), 1) for k in range(1, 6)]
+    time, looks = rng.weibullvariate(3 + subject % 2, 1.5), [
+        round(k + rng.uniform(-0.2, 0.2), 1) for k in range(1, 6)
+    ]
     before, after = [look for look in looks if look < time], [look for look in looks if look >= time]
     screens.append([subject % 2, max(before, default=None), min(after, default=None)])
 write("screens.csv", "arm last_negative first_positive", screens)

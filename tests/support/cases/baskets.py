@@ -22,4 +22,7 @@ def baskets(name: str, count: int, rng: Random, subjects: int) -> Case:
     return single(f"{response} ~ x + exnex(basket)", family, [a | b for a, b in zip(rows, responses)], truth)
 
 
-RECIPES = {f"baskets-{name}": partial(baskets, name, 5) for name in ["lognormal", "weibull", "bernoulli", "gaussian", "poisson"]}
+RECIPES = {
+    f"baskets-{name}": partial(baskets, name, 5)
+    for name in ["lognormal", "weibull", "bernoulli", "gaussian", "poisson"]
+}

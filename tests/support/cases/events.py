@@ -55,7 +55,9 @@ BASELINES = {
     "piecewise-rw1": piecewise("rw1"),
     "piecewise-rw2": piecewise("rw2"),
     # B-splines sum to 1, so a flat log hazard is each coefficient.
-    "spline": Baseline("spline", lambda t: math.exp(-1.3) * t, {"log_hazard[{},3]": -1.3, "log_hazard[{},6]": -1.3}, {}),
+    "spline": Baseline(
+        "spline", lambda t: math.exp(-1.3) * t, {"log_hazard[{},3]": -1.3, "log_hazard[{},6]": -1.3}, {}
+    ),
 }
 
 
@@ -68,7 +70,11 @@ def event_time(rng: Random, baseline: Baseline, eta: Callable[[float], float], s
         if left < (mass := (baseline.cumulative(stop) - before) * risk):
             for _ in range(30):
                 middle = (start + stop) / 2
-                start, stop = (middle, stop) if (baseline.cumulative(middle) - before) * risk < left else (start, middle)
+                start, stop = (
+                    (middle, stop)
+                    if (baseline.cumulative(middle) - before) * risk < left
+                    else (start, middle)
+                )
             return stop
         left, start = left - mass, stop
     return math.inf
@@ -91,7 +97,9 @@ def time_model(name: str) -> tuple[Baseline, Callable[[Random, float], float]]:
     return Baseline(name, None, {"beta[{},Intercept]": 0.6, "sigma[{}]": 0.7}, {}), draw
 
 
-def survival_case(baseline: Baseline, formula: str, rows: list[dict], truth: dict | None = None, **keys) -> Case:
+def survival_case(
+    baseline: Baseline, formula: str, rows: list[dict], truth: dict | None = None, **keys
+) -> Case:
     truth = baseline.truth_of("y") | {"beta[y,x]": EFFECT} | (truth or {})
     return single(formula, baseline.family, rows, truth, **baseline.keys, **keys)
 
@@ -99,7 +107,9 @@ def survival_case(baseline: Baseline, formula: str, rows: list[dict], truth: dic
 def right_censored(name: str, rng: Random, subjects: int) -> Case:
     baseline, draw = time_model(name)
     xs = [rng.gauss(0, 1) for _ in range(subjects)]
-    return survival_case(baseline, "Surv(t, d) ~ x", [{"x": x} | observe(rng, draw(rng, EFFECT * x)) for x in xs])
+    return survival_case(
+        baseline, "Surv(t, d) ~ x", [{"x": x} | observe(rng, draw(rng, EFFECT * x)) for x in xs]
+    )
 
 
 def interval_censored(name: str, rng: Random, subjects: int) -> Case:
@@ -163,7 +173,9 @@ def stratified(name: str, rng: Random, subjects: int) -> Case:
         truth = {"log_hazard[y,s=a,2]": -1.3, "log_hazard[y,s=b,2]": -1.8}
     else:
         truth = {"shape[y,s=a]": 1.4, "shape[y,s=b]": 1.4, "beta[y,strata(s)=b]": -0.5}
-    return single("Surv(t, d) ~ x + strata(s)", baseline.family, rows, truth | {"beta[y,x]": EFFECT}, **baseline.keys)
+    return single(
+        "Surv(t, d) ~ x + strata(s)", baseline.family, rows, truth | {"beta[y,x]": EFFECT}, **baseline.keys
+    )
 
 
 def frailty(name: str, rng: Random, subjects: int) -> Case:
@@ -181,7 +193,9 @@ def competing(rng: Random, subjects: int) -> Case:
         x = rng.gauss(0, 1)
         times = [event_time(rng, first, lambda t: EFFECT * x), event_time(rng, second, lambda t: -EFFECT * x)]
         seen = observe(rng, min(times))
-        rows.append({"id": subject, "x": x, "t": seen["t"], "cause": seen["d"] * (1 + times.index(min(times)))})
+        rows.append(
+            {"id": subject, "x": x, "t": seen["t"], "cause": seen["d"] * (1 + times.index(min(times)))}
+        )
     outcomes = [first.outcome("a", "Surv(t, cause == 1) ~ x"), second.outcome("b", "Surv(t, cause == 2) ~ x")]
     truth = first.truth_of("a") | second.truth_of("b") | {"beta[a,x]": EFFECT, "beta[b,x]": -EFFECT}
     return Case(outcomes, {"data.csv": rows}, truth, {"subject": "id", "competing": ["a", "b"]})
@@ -196,14 +210,20 @@ def recurrent(rng: Random, subjects: int) -> Case:
         ends.append({"id": subject} | end)
         while start < end["t"]:
             time = event_time(rng, relapse, lambda t: 0.7 + EFFECT * x + effect, start)
-            spells.append({"id": subject, "x": x, "start": start, "t": min(time, end["t"]), "d": int(time < end["t"])})
+            spells.append(
+                {"id": subject, "x": x, "start": start, "t": min(time, end["t"]), "d": int(time < end["t"])}
+            )
             start = time
     outcomes = [
         relapse.outcome("relapse", "Surv(start, t, d) ~ x + (1 | id)", "spells.csv"),
         death.outcome("death", "Surv(t, d) ~ effects(relapse)", "ends.csv"),
     ]
     truth = {"beta[relapse,Intercept]": -0.6, "beta[relapse,x]": EFFECT, "shape[relapse]": 1.4}
-    truth |= {"sd[id,relapse.Intercept]": 0.8, "beta[death,Intercept]": -1.8, "alpha[death,effects(relapse).Intercept]": 0.7}
+    truth |= {
+        "sd[id,relapse.Intercept]": 0.8,
+        "beta[death,Intercept]": -1.8,
+        "alpha[death,effects(relapse).Intercept]": 0.7,
+    }
     return Case(outcomes, {"spells.csv": spells, "ends.csv": ends}, truth, {"subject": "id"})
 
 
@@ -211,11 +231,23 @@ def illness_death(rng: Random, subjects: int) -> Case:
     baseline, well, ill = BASELINES["weibull"], [], []
     for subject in range(subjects):
         x = rng.gauss(0, 1)
-        onset, death = event_time(rng, baseline, lambda t: EFFECT * x), event_time(rng, baseline, lambda t: -1)
-        well.append({"id": subject, "x": x, "t": min(onset, death, END), "ill": int(onset < death), "dead": int(death < onset)})
+        onset, death = event_time(rng, baseline, lambda t: EFFECT * x), event_time(
+            rng, baseline, lambda t: -1
+        )
+        well.append(
+            {
+                "id": subject,
+                "x": x,
+                "t": min(onset, death, END),
+                "ill": int(onset < death),
+                "dead": int(death < onset),
+            }
+        )
         if onset < death:
             death = event_time(rng, baseline, lambda t: -EFFECT * x, onset)
-            ill.append({"id": subject, "x": x, "start": onset, "t": min(death, END), "dead": int(death < END)})
+            ill.append(
+                {"id": subject, "x": x, "start": onset, "t": min(death, END), "dead": int(death < END)}
+            )
     outcomes = [
         baseline.outcome("onset", "Surv(t, ill) ~ x", "well.csv"),
         baseline.outcome("direct", "Surv(t, dead) ~ x", "well.csv"),

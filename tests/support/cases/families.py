@@ -34,7 +34,9 @@ def ordinal(link: str) -> Family:
         rank = rng.random()
         return 1 + sum(rank > INVERSE_LINKS[link](cut - eta) for cut in CUTS)
 
-    return Family("ordinal", draw, {f"cut[y,{k}]": cut - INTERCEPT for k, cut in enumerate(CUTS, 1)}, {"link": link})
+    return Family(
+        "ordinal", draw, {f"cut[y,{k}]": cut - INTERCEPT for k, cut in enumerate(CUTS, 1)}, {"link": link}
+    )
 
 
 def beta(rng: Random, mean: float, precision: float) -> float:
@@ -101,10 +103,15 @@ def with_zeros(family: Family, key: str, rng: Random, subjects: int, link="logit
 
 
 def censored(family: Family, below, above, rng: Random, subjects: int) -> Case:
-    limits = {key: limit for key, limit in [("censor_below", below), ("censor_above", above)] if limit is not None}
+    limits = {
+        key: limit for key, limit in [("censor_below", below), ("censor_above", above)] if limit is not None
+    }
 
     def draw(eta, x):
-        return min(max(family.draw(rng, eta), limits.get("censor_below", -math.inf)), limits.get("censor_above", math.inf))
+        return min(
+            max(family.draw(rng, eta), limits.get("censor_below", -math.inf)),
+            limits.get("censor_above", math.inf),
+        )
 
     return mixed(replace(family, keys=family.keys | limits), rng, subjects, draw)
 

@@ -35,7 +35,10 @@ class Subject:
 # Each term of the hazard, with its coefficient and what it multiplies.
 Terms = dict[str, tuple[float, Callable[[Subject, float], float]]]
 VALUE: Terms = {"value(y)": (0.7, Subject.value)}
-EFFECTS: Terms = {"effects(y).Intercept": (0.6, lambda s, t: s.level), "effects(y).time": (-0.8, lambda s, t: s.slope)}
+EFFECTS: Terms = {
+    "effects(y).Intercept": (0.6, lambda s, t: s.level),
+    "effects(y).time": (-0.8, lambda s, t: s.slope),
+}
 ASSOCIATIONS: dict[str, Terms] = {
     "value": VALUE,
     "slope": VALUE | {"slope(y)": (1, lambda s, t: SLOPE + s.slope)},
@@ -49,7 +52,9 @@ ASSOCIATIONS: dict[str, Terms] = {
 }
 
 
-def joint(terms: Terms, times: str, rng: Random, subjects: int, marker="gaussian", per_centre=0, bend=0) -> Case:
+def joint(
+    terms: Terms, times: str, rng: Random, subjects: int, marker="gaussian", per_centre=0, bend=0
+) -> Case:
     """Every tenth subject has no visits."""
     (baseline, draw_time), family, visits, ends = time_model(times), FAMILIES[marker], [], []
     centres = [rng.gauss(0, 0.5) if per_centre else 0 for _ in range(subjects)]
@@ -64,15 +69,26 @@ def joint(terms: Terms, times: str, rng: Random, subjects: int, marker="gaussian
         ends.append({"id": i, "centre": centre, "arm": subject.arm} | end)
         for time in [k / 2 for k in range(2 * END) if k / 2 < end["t"] and i % 10 != 9]:
             visits.append({"id": i, "time": time, "y": family.draw(rng, subject.value(time))})
-    course = ("ns(time, 3)" if bend else "time") + " + (1 + time | id)" + (" + (1 | centre)" if per_centre else "")
+    course = (
+        ("ns(time, 3)" if bend else "time") + " + (1 + time | id)" + (" + (1 | centre)" if per_centre else "")
+    )
     right = " + ".join(dict.fromkeys(term.partition(").")[0] + ")" * ("." in term) for term in terms))
     outcomes = [
         outcome("y", f"{family.response} ~ {course}", family.name, "visits.csv", **family.keys),
         baseline.outcome("e", f"Surv(t, d) ~ {right} + arm", "ends.csv"),
     ]
     truth = baseline.truth_of("e") | {f"alpha[e,{term}]": alpha for term, (alpha, _) in terms.items()}
-    truth |= {"beta[e,arm]": -0.3, "beta[y,Intercept]": LEVEL, "sd[id,y.Intercept]": 0.8, "sd[id,y.time]": 0.4}
-    truth |= family.own | ({} if bend else {"beta[y,time]": SLOPE}) | ({"sd[centre,y.Intercept]": 0.5} if per_centre else {})
+    truth |= {
+        "beta[e,arm]": -0.3,
+        "beta[y,Intercept]": LEVEL,
+        "sd[id,y.Intercept]": 0.8,
+        "sd[id,y.time]": 0.4,
+    }
+    truth |= (
+        family.own
+        | ({} if bend else {"beta[y,time]": SLOPE})
+        | ({"sd[centre,y.Intercept]": 0.5} if per_centre else {})
+    )
     return Case(outcomes, {"visits.csv": visits, "ends.csv": ends}, truth, dict(KEYS))
 
 
@@ -87,7 +103,10 @@ def two_markers_two_events(rng: Random, subjects: int) -> Case:
         end = observe(rng, min(times))
         ends.append({"id": i, "t": end["t"], "cause": end["d"] * (1 + times.index(min(times)))})
         for time in [k / 4 for k in range(4 * END) if k / 4 < end["t"]]:
-            responses = {"y": FAMILIES["gaussian"].draw(rng, y + SLOPE * time), "z": FAMILIES["poisson"].draw(rng, z)}
+            responses = {
+                "y": FAMILIES["gaussian"].draw(rng, y + SLOPE * time),
+                "z": FAMILIES["poisson"].draw(rng, z),
+            }
             visits.append({"id": i, "time": time} | responses)
     outcomes = [
         outcome("y", "y ~ time + (1 | id)", "gaussian", "visits.csv"),
@@ -108,7 +127,9 @@ for name in ["lognormal", "loglogistic"]:
 for name in ["poisson", "bernoulli"]:
     RECIPES[f"joint-marker-{name}"] = partial(joint, VALUE, "exponential", marker=name)
 RECIPES |= {
-    "joint-mean": partial(joint, {"mean(y)": (2, lambda s, t: expit(s.value(t)))}, "exponential", marker="binomial-logit"),
+    "joint-mean": partial(
+        joint, {"mean(y)": (2, lambda s, t: expit(s.value(t)))}, "exponential", marker="binomial-logit"
+    ),
     "joint-curved": partial(joint, VALUE, "exponential", bend=0.8),
     "joint-clusters": partial(joint, VALUE, "exponential", per_centre=10),
     "joint-competing": two_markers_two_events,

@@ -22,7 +22,9 @@ def slopes(name: str, bar: str, rng: Random, subjects: int) -> Case:
     for subject in range(subjects):
         level, slope = correlated(rng, 0.7, 0.4, cor)
         for time in [0, 0.5, 1, 1.5, 2, 2.5]:
-            rows.append({"id": subject, "time": time, "y": family.draw(rng, 0.5 + level + (slope - 0.3) * time)})
+            rows.append(
+                {"id": subject, "time": time, "y": family.draw(rng, 0.5 + level + (slope - 0.3) * time)}
+            )
     truth = {"beta[y,Intercept]": 0.5, "beta[y,time]": -0.3, "sd[id,y.Intercept]": 0.7, "sd[id,y.time]": 0.4}
     if cor:
         truth["cor[id,y.Intercept,y.time]"] = cor
@@ -37,7 +39,9 @@ def two_tables(correlate: bool, rng: Random, subjects: int) -> Case:
         for (table, rows), name, effect in zip(tables.items(), ["gaussian", "poisson"], effects):
             for _ in range(rng.randint(0, 6)):
                 time = rng.uniform(0, 2)
-                rows.append({"id": subject, "time": time, table[0]: FAMILIES[name].draw(rng, 0.5 * time + effect)})
+                rows.append(
+                    {"id": subject, "time": time, table[0]: FAMILIES[name].draw(rng, 0.5 * time + effect)}
+                )
     outcomes = [
         outcome("y", "y ~ time + (1 | id)", "gaussian", "y.csv"),
         outcome("z", "z ~ time + (1 | id)", "poisson", "z.csv"),
@@ -76,8 +80,15 @@ def nested(name: str, per_centre: int, rng: Random, subjects: int) -> Case:
             effect = rng.gauss(shared, 0.7)
             for _ in range(5):
                 x = rng.gauss(0, 1)
-                rows.append({"centre": f"c{centre}", "id": subject, "x": x, "y": family.draw(rng, 0.5 * x + effect)})
-    truth = {"beta[y,Intercept]": 0, "beta[y,x]": 0.5, "sd[centre,y.Intercept]": 0.6, "sd[centre:id,y.Intercept]": 0.7}
+                rows.append(
+                    {"centre": f"c{centre}", "id": subject, "x": x, "y": family.draw(rng, 0.5 * x + effect)}
+                )
+    truth = {
+        "beta[y,Intercept]": 0,
+        "beta[y,x]": 0.5,
+        "sd[centre,y.Intercept]": 0.6,
+        "sd[centre:id,y.Intercept]": 0.7,
+    }
     return single("y ~ x + (1 | centre/id)", family.name, rows, truth | family.own)
 
 
@@ -88,7 +99,9 @@ def crossed(name: str, per_item: int, rng: Random, subjects: int) -> Case:
         effect = rng.gauss(0, 0.7)
         for item in rng.sample(range(len(items)), 6):
             x = rng.gauss(0, 1)
-            rows.append({"id": subject, "item": item, "x": x, "y": family.draw(rng, 0.5 * x + effect + items[item])})
+            rows.append(
+                {"id": subject, "item": item, "x": x, "y": family.draw(rng, 0.5 * x + effect + items[item])}
+            )
     truth = {"beta[y,Intercept]": 0, "beta[y,x]": 0.5, "sd[item,y.Intercept]": 0.6, "sd[id,y.Intercept]": 0.7}
     return single("y ~ x + (1 | id) + (1 | item)", family.name, rows, truth | family.own)
 
@@ -103,7 +116,12 @@ def cluster_slopes(name: str, rng: Random, subjects: int) -> Case:
                 x = rng.gauss(0, 1)
                 y = family.draw(rng, (0.5 + slope) * x + effect)
                 rows.append({"centre": centre, "id": subject, "x": x, "y": y})
-    truth = {"beta[y,x]": 0.5, "sd[centre,y.Intercept]": 0.6, "sd[centre,y.x]": 0.4, "sd[id,y.Intercept]": 0.5}
+    truth = {
+        "beta[y,x]": 0.5,
+        "sd[centre,y.Intercept]": 0.6,
+        "sd[centre,y.x]": 0.4,
+        "sd[id,y.Intercept]": 0.5,
+    }
     return single("y ~ x + (1 + x | centre) + (1 | id)", family.name, rows, truth | family.own)
 
 
