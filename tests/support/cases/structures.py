@@ -94,7 +94,7 @@ def nested(name: str, per_centre: int, rng: Random, subjects: int) -> Case:
 
 def crossed(name: str, per_item: int, rng: Random, subjects: int) -> Case:
     family, rows = FAMILIES[name], []
-    items = [rng.gauss(0, 0.6) for _ in range(subjects // per_item)]
+    items = [rng.gauss(0, 0.6) for _ in range(max(subjects // per_item, 6))]
     for subject in range(subjects):
         effect = rng.gauss(0, 0.7)
         for item in rng.sample(range(len(items)), 6):

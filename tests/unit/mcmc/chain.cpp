@@ -36,7 +36,6 @@ class PlainTarget : public Target {
     return {reinterpret_cast<const double*>(position.data()), size_};
   }
 
-
  private:
   size_t size_;
   int dense_;
