@@ -4,20 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <optional>
 
 #include "model/model.hpp"
-#include "numeric/error.hpp"
 #include "report/figures/curve_figures.hpp"
+#include "report/figures/population.hpp"
 #include "report/outcomes_table.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr size_t kTroubling = 8;  // rows that the first page takes from anywhere in the table
-constexpr int kPopulationDraws = 128;
-constexpr int kPopulationSubjects = 1000;
 
 using Pages = std::vector<std::vector<int>>;
 using SharedFits = std::shared_ptr<const std::vector<ShownFit>>;
@@ -88,45 +84,6 @@ SharedFits fits_that(ShownFits fits, bool (*suits)(const Fit&)) {
   return std::make_shared<const std::vector<ShownFit>>(std::move(chosen));
 }
 
-// Predicted once for all the figures that show it.
-class Population {
- public:
-  explicit Population(std::shared_ptr<const Fit> fit) : fit_(std::move(fit)) {}
-
-  const PopulationPredictions& predictions() {
-    const std::lock_guard lock(mutex_);
-    if (!predictions_) predictions_ = predict(true);
-    return *predictions_;
-  }
-
-  // These are defined even for a model whose survival is not. Without times there are none.
-  std::vector<PredictedCurve> trajectories() {
-    if (fit_->structure->spec.time.empty()) return {};
-    try {
-      return predictions().curves;
-    } catch (const Error& error) {
-      if (error.status() >= Status::cancelled) throw;
-      return predict(false).curves;
-    }
-  }
-
- private:
-  PopulationPredictions predict(bool events) const {
-    PredictionSettings settings;
-    settings.probabilities.assign(kBandProbabilities.begin(), kBandProbabilities.end());
-    settings.events = events;
-    settings.measures = false;
-    settings.most_subjects = kPopulationSubjects;
-    settings.draws = kPopulationDraws;
-    settings.threads = fit_->options.threads;
-    return predict_population(*fit_, settings);
-  }
-
-  std::shared_ptr<const Fit> fit_;
-  std::mutex mutex_;
-  std::optional<PopulationPredictions> predictions_;
-};
-
 bool has_outcome(const Spec& spec, bool of_events) {
   return std::any_of(spec.outcomes.begin(), spec.outcomes.end(),
                      [&](const OutcomeSpec& outcome) { return outcome.is_event() == of_events; });
@@ -138,7 +95,7 @@ void add_data_figures(const ShownFit& shown, std::vector<Part>& parts) {
   const std::shared_ptr<const Fit> fit = shown.fit;
   const Series series = shown.series;
   const Spec& spec = fit->structure->spec;
-  const auto population = std::make_shared<Population>(fit);
+  const auto population = std::make_shared<ShownPopulation>(fit);
   parts.push_back({"outcomes", "Outcomes", [fit] { return outcomes_table(*fit->model); },
                    Part::Shape::table, Part::Shown::in_html});
   if (has_outcome(spec, false)) {

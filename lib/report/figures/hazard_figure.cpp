@@ -16,12 +16,14 @@ constexpr int kTimes = 48;
 constexpr size_t kDraws = 1024;
 constexpr double kBandReach = 30;  // a band is cut off this many times beyond the median
 
-// Both sides of each cut are among them, so that a jump is upright.
+// They crowd toward 0, where hazards bend most. Both sides of each cut are among them, so that a
+// jump is upright.
 std::vector<double> hazard_times(const Baseline& baseline, const EventFamily& family) {
   const bool stepped =
       family.proportional && family.proportional->course == ProportionalHazards::Course::constant;
-  const double first = family.has_density_at_zero() ? 0 : baseline.last_time / (2 * kTimes);
-  std::vector<double> times = evenly_spaced(first, baseline.last_time, stepped ? 2 : kTimes);
+  const double first = family.has_density_at_zero() ? 0 : baseline.last_time / (5 * kTimes);
+  std::vector<double> times = evenly_spaced(0, 1, stepped ? 2 : kTimes);
+  for (double& time : times) time = first + (baseline.last_time - first) * time * time;
   for (const double cut : baseline.cuts) {
     if (stepped && cut < baseline.last_time) {
       times.insert(times.end(), {cut * (1 - 1e-9), cut * (1 + 1e-9)});

@@ -90,6 +90,10 @@ Figure survival_figure(const Fit& fit, const Series& series,
     figure.panels.push_back(survival_panel(*fit.model, curve, series));
   }
   figure.caption += first_of(figure.panels.size(), count, "curves");
+  if (const auto& prior = fit.structure->layout.baskets;
+      prior && prior->baskets.size() > kMostPanels) {
+    figure.caption += " Later baskets are left out.";
+  }
   return figure;
 }
 
