@@ -20,6 +20,7 @@ using Point = std::vector<double>;
 constexpr size_t kProbes = 8;
 constexpr double kAffordableNanoseconds = 2e8;
 constexpr double kDearNanoseconds = 3e6;  // for one draw
+constexpr double kProbeAllowance = 30;    // how much dearer a probe may be
 constexpr size_t kMaxValues = 250'000'000;
 
 // One component's integral over each unit's effects.
@@ -35,46 +36,81 @@ class UnitIntegrals {
   double weight(int unit) const {
     return component_.weights.empty() ? 1 : component_.weights[unit];
   }
-  std::vector<double> at(const Point& point, int thread) { return at(point, rule_, thread); }
+  std::vector<double> at(const Point& point, int thread) {
+    std::vector<double> values = at(point, rule_, thread);
+    for (size_t unit = 0; unit < values.size(); ++unit) values[unit] += correction_[unit];
+    return values;
+  }
 
-  // Takes the first rule that the next hardly improves on; if none is affordable, returns the
-  // error.
+  // A rule's error in a unit is much the same at every draw. So a fine rule at a few probes
+  // corrects a coarse one, and the coarsest whose error is steady enough serves. Returns the error
+  // that is left, if that is not negligible.
   double choose_rule(const Point& centre, const std::vector<Point>& probes) {
     const double tolerance = 0.003 * std::sqrt(component_.likelihood.subjects);
-    const int dimension = density_.blocks().active;
     density_.fit_sites(centre, 0.01, workspaces_[0]);
-    std::vector<int> levels = coarsest_levels(dimension);
-    rule_ = *subject_rule(dimension, levels);
+    correction_.assign(component_.likelihood.subjects, 0.0);
+    std::vector<int> levels = coarsest_levels(density_.blocks().active);
+    rule_ = *subject_rule(density_.blocks().active, levels);
+    if (levels.empty()) return 0;
+
     const double most_cost = std::max(kDearNanoseconds, 10 * cost());
-    double error = 0;
-    while (dimension > 0) {
+    std::vector<Probed> ladder = {probe(rule_, probes)};
+    double finest_error = HUGE_VAL;
+    while (!(finest_error < tolerance)) {
       for (int& level : levels) ++level;
-      std::optional<SubjectRule> finer = subject_rule(dimension, levels);
-      if (!finer) break;
-      error = distance_to(*finer, probes);
-      if (error < tolerance) return 0;
-      if (density_.cost(finer->size()) > most_cost) break;
-      rule_ = std::move(*finer);
+      std::optional<SubjectRule> finer = subject_rule(density_.blocks().active, levels);
+      if (!finer || density_.cost(finer->size()) > kProbeAllowance * most_cost) break;
+      ladder.push_back(probe(std::move(*finer), probes));
+      finest_error = distance(ladder.end()[-2], ladder.back());
     }
-    return error;
+    double unsteadiness = 0;
+    for (const Probed& coarse : ladder) {
+      if (density_.cost(coarse.rule.size()) > most_cost) break;
+      adopt(coarse, ladder.back());
+      unsteadiness = distance(coarse, ladder.back());
+      if (unsteadiness < tolerance) break;
+    }
+    const double error = std::max(finest_error, unsteadiness);
+    return error < tolerance ? 0 : error;
   }
 
  private:
-  // The root mean square, over the probes, of the change in the total and in its terms.
-  double distance_to(const SubjectRule& finer, const std::vector<Point>& probes) {
+  struct Probed {
+    SubjectRule rule;
+    std::vector<std::vector<double>> values{};  // per probe and unit
+  };
+
+  Probed probe(SubjectRule rule, const std::vector<Point>& probes) {
+    Probed probed{std::move(rule)};
+    for (const Point& point : probes) probed.values.push_back(at(point, probed.rule, 0));
+    return probed;
+  }
+
+  void adopt(const Probed& coarse, const Probed& fine) {
+    rule_ = coarse.rule;
+    for (size_t unit = 0; unit < correction_.size(); ++unit) {
+      double sum = 0;
+      for (size_t p = 0; p < fine.values.size(); ++p)
+        sum += fine.values[p][unit] - coarse.values[p][unit];
+      correction_[unit] = sum / static_cast<double>(fine.values.size());
+    }
+  }
+
+  // The root mean square, over the probes, of what the correction leaves in the total and its
+  // terms.
+  double distance(const Probed& coarse, const Probed& fine) const {
     double squares = 0;
-    for (const Point& point : probes) {
-      const std::vector<double> coarse = at(point, rule_, 0);
-      const std::vector<double> fine = at(point, finer, 0);
+    for (size_t p = 0; p < fine.values.size(); ++p) {
       double total = 0;
-      for (int unit = 0; unit < std::ssize(fine); ++unit) {
-        const double change = weight(unit) > 0 ? fine[unit] - coarse[unit] : 0;
+      for (int unit = 0; unit < std::ssize(correction_); ++unit) {
+        if (weight(unit) == 0) continue;
+        const double change = fine.values[p][unit] - coarse.values[p][unit] - correction_[unit];
         total += change;
         squares += change * change;
       }
       squares += total * total;
     }
-    return std::sqrt(squares / static_cast<double>(probes.size()));
+    return std::sqrt(squares / static_cast<double>(fine.values.size()));
   }
 
   // The kernels leave out the factors that do not depend on a unit's effects; they are put back.
@@ -102,6 +138,7 @@ class UnitIntegrals {
   const ParameterMap map_;
   NestedDensity density_;
   SubjectRule rule_;
+  std::vector<double> correction_;  // per unit
   std::vector<NestedDensity::Workspace> workspaces_;
 };
 
