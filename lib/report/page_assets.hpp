@@ -44,7 +44,7 @@ th[aria-sort=descending] button::after { content: "\a0\2193"; }
   figure { break-inside: avoid; }
   figure > svg { max-height: 225mm; }
   .scroll { overflow: visible; }
-  table { font-size: 7pt; }
+  table { font-size: 8pt; }
   th, td { padding: 1pt 2.5pt; }
 }
 )css";
