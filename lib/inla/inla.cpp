@@ -32,7 +32,7 @@ struct Budget {
     first = static_cast<int>(std::bit_ceil(std::max(32U, 2 * dimension)));
     least = affordable(8e6 * effort, 2 * first, std::max(2 * first, 512));
     if (least < 4 * first) least = affordable(1e9 * effort, least, 4 * first);
-    most = affordable(4e9 * effort, 4 * least, std::max(4 * least, effort > 1 ? 65536 : 8192));
+    most = affordable(4e9 * effort, 2 * least, std::max(4 * least, effort > 1 ? 65536 : 8192));
   }
 
   // Early rounds grow fast, as fitting a proposal costs more than cheap points do. Later ones aim
@@ -105,8 +105,8 @@ bool integrate(const Approximation& approximation, Care care, OuterSample& sampl
                   sample.size() / double(sample.size() + budget.least));
     if (sample.size() < budget.least) continue;
     error = fit_marginals(approximation, sample, fit);
-    done = sample.size() >= budget.most || (error <= tolerance && !sample.tempered());
-    if (done || sample.tempered()) audited = sample.audit(threads);
+    done = sample.size() >= budget.most || (error <= tolerance && !sample.degenerate());
+    if (done || sample.degenerate()) audited = sample.audit(threads);
     if (audited > 4 * tolerance) return false;
   }
   for (double& own : fit.integration.error) {
@@ -123,7 +123,7 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
   if (!approximation.peak.converged) {
     fit.warnings.emplace_back("INLA's search for the mode did not converge; check the fit by MCMC");
   }
-  if (sample.tempered()) {
+  if (sample.degenerate()) {
     fit.warnings.push_back(
         fmt::format("the posterior is far from INLA's approximation ({} points are worth {:.0f}); "
                     "check the fit "

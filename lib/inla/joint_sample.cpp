@@ -25,7 +25,7 @@ Matrix blurred_resample(const OuterSample& sample) {
                            Matrix(near_white.transpose()));
   const Matrix white = own.inverse * near_white;
   const double blur =
-      sample.tempered() ? 1 : std::min(1.0, std::sqrt(9 + double(white.rows())) * weights.norm());
+      sample.degenerate() ? 1 : std::min(1.0, std::sqrt(9 + double(white.rows())) * weights.norm());
   Vector cumulative(weights.size());
   std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
 

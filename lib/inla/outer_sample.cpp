@@ -52,7 +52,7 @@ void OuterSample::extend(int count, int threads, const Progress& progress, doubl
   constexpr int kMaxDefendedDimension = 24;
   constexpr int kFewPoints = 128;
   constexpr double kWider = 1.6;
-  if (size() == 0) {
+  if (size() == 0 || centre_.size() == 0) {
     evaluate(Proposal::gaussian(centre_, approximation_.peak.covariance), count, threads, progress,
              done);
   } else {
@@ -65,7 +65,7 @@ void OuterSample::extend(int count, int threads, const Progress& progress, doubl
     evaluate(proposal, count - wide - scouts, threads, progress, done);
   }
   weigh();
-  estimate_moments();
+  if (centre_.size() > 0) estimate_moments();
 }
 
 void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
@@ -120,7 +120,7 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
 
 void OuterSample::weigh() {
   constexpr double kLeastEffective = 50;
-  log_weights_ = log_posterior_ - log_mixture_;
+  log_weights_ = Vector(log_posterior_ - log_mixture_);
   Eigen::Index top = 0;
   if (!std::isfinite(log_weights_.maxCoeff(&top))) {
     throw Error(
@@ -131,8 +131,8 @@ void OuterSample::weigh() {
   effective_size_ = 1 / weights_.squaredNorm();
   log_evidence_ = log_weights_[top] - std::log(weights_[top]);
   const double least = std::min(kLeastEffective, 0.4 * size());
-  tempered_ = effective_size_ < least;
-  if (tempered_) weights_ = temper(log_weights_, least);
+  degenerate_ = effective_size_ < least;
+  weights_ = temper(log_weights_, least);
   const double spanning = 2.0 * static_cast<double>(centre_.size());
   broad_weights_ = temper(log_weights_, std::clamp(spanning, least, 0.7 * size()));
 }
@@ -169,12 +169,13 @@ double OuterSample::audit(int threads) const {
 // The precision is the slope of the gradients on the points, and the mean is where that line
 // crosses zero. For a Gaussian both are exact, whatever the weights.
 void OuterSample::estimate_moments() {
-  constexpr int kManyPerDimension = 20;
   constexpr double kMostGrowth = 6;
   constexpr double kMostShrinkage = 50;
   const auto whiten = [&] {
-    white_points_ = Matrix(spread_.inverse * Matrix(points_.colwise() - centre_)).transpose();
-    white_gradients_ = Matrix(gradients_.transpose()) * spread_.root;
+    // Built apart and moved in: Eigen frees twice if memory runs out while it resizes.
+    white_points_ =
+        Matrix(Matrix(spread_.inverse * Matrix(points_.colwise() - centre_)).transpose());
+    white_gradients_ = Matrix(Matrix(gradients_.transpose()) * spread_.root);
     white_mean_ = white_points_.transpose() * broad_weights_;
     const Matrix centred = white_points_.rowwise() - white_mean_.transpose();
     Matrix weighted = (broad_weights_.asDiagonal() * centred).transpose();
@@ -182,16 +183,19 @@ void OuterSample::estimate_moments() {
     return weighted;
   };
   const Matrix weighted = whiten();
-  Matrix covariance = positive_inverse(white_precision_);
-  Vector step = Vector::Zero(centre_.size());
-  // Weights that stay degenerate as points are added come with wild gradients.
-  if (!tempered_ || size() < kManyPerDimension * centre_.size()) {
-    const Spectrum precision(-(white_precision_ * Matrix(weighted * white_gradients_)));
-    covariance =
-        precision.with(precision.values.array().max(1 / kMostGrowth).min(kMostShrinkage).inverse());
-    step = covariance * Vector(white_gradients_.transpose() * broad_weights_);
-    step /= std::max(1.0, step.cwiseAbs().maxCoeff());
-  }
+  const Matrix slopes = white_precision_ * Matrix(weighted * white_gradients_);
+  const Spectrum precision(-slopes);
+  const Matrix fitted =
+      precision.with(precision.values.array().max(1 / kMostGrowth).min(kMostShrinkage).inverse());
+  Matrix residuals = white_gradients_ - Matrix(white_points_ * slopes);
+  residuals.rowwise() -= Vector(residuals.transpose() * broad_weights_).transpose();
+  // Where the gradients are far from linear, the weighted points say more than they do.
+  const Matrix sampled = positive_inverse(white_precision_);
+  const Vector noise = Matrix(residuals.cwiseAbs2().transpose()) * broad_weights_;
+  const double trust = 1 / (1 + std::pow(noise.cwiseProduct(sampled.diagonal()).maxCoeff() / 2, 2));
+  const Matrix covariance = trust * fitted + (1 - trust) * sampled;
+  Vector step = trust * fitted * Vector(white_gradients_.transpose() * broad_weights_);
+  step /= std::max(1.0, step.cwiseAbs().maxCoeff());
   centre_ += spread_.root * Vector(white_mean_ + step);
   spread_ = CovarianceRoot(Matrix(spread_.root * covariance) * Matrix(spread_.root.transpose()));
   whiten();
@@ -202,7 +206,7 @@ Proposal OuterSample::fit_proposal() const {
   for (Eigen::Index k = 0; k < centre_.size(); ++k) {
     const std::span<const double> values(white_points_.col(k).data(), size());
     const std::span<const double> scores(white_gradients_.col(k).data(), size());
-    axes.push_back(fit_scores({span_of(weights_), values, values, scores}).density);
+    axes.push_back(fit_scores({span_of(broad_weights_), values, values, scores}).density);
   }
   return {centre_, spread_, axes};
 }

@@ -27,7 +27,7 @@ class OuterSample {
   const Matrix& values() const { return values_; }
   // They sum to one. Where too few points would carry them, they are tempered.
   const Vector& weights() const { return weights_; }
-  bool tempered() const { return tempered_; }
+  bool degenerate() const { return degenerate_; }            // whether they are
   double effective_size() const { return effective_size_; }  // before tempering
   double log_evidence() const { return log_evidence_; }
 
@@ -64,7 +64,7 @@ class OuterSample {
 
   Vector log_weights_;
   Vector weights_;
-  bool tempered_ = false;
+  bool degenerate_ = false;
   double effective_size_ = 0;
   double log_evidence_ = 0;
 

@@ -98,6 +98,7 @@ class Regression {
         pieces_(points.value.size()) {
     Eigen::Matrix<double, 5, kKnots + 1> powers = decltype(powers)::Zero();
     Eigen::Matrix<double, 3, kKnots + 1> products = decltype(products)::Zero();
+    Eigen::Matrix<double, 3, kKnots + 1> slopes = products;
     for (size_t i = 0; i < points.value.size(); ++i) {
       const double weight = points.weight[i];
       if (weight == 0) continue;
@@ -105,7 +106,7 @@ class Regression {
       double t = points.value[i] - spline_.origin(k);
       double term = weight;
       for (int power = 0; power < 5; ++power, term *= t) powers(power, k) += term;
-      products.col(k) -= weight * Eigen::Vector3d(0, 1, 2 * t);
+      slopes.col(k) += weight * Eigen::Vector3d(0, 1, 2 * t);
 
       k = spline_.piece(points.linear[i]);
       t = points.linear[i] - spline_.origin(k);
@@ -117,14 +118,15 @@ class Regression {
       Eigen::Matrix3d local;
       for (int i = 0; i < 3; ++i) local.col(i) = powers.col(k).segment<3>(i);
       gram_ += bases_[k].lazyProduct(Basis(bases_[k].lazyProduct(local)).transpose());
-      moments_ += bases_[k].lazyProduct(products.col(k));
+      matching_ -= bases_[k].lazyProduct(slopes.col(k));
+      identity_ += bases_[k].lazyProduct(products.col(k));
     }
   }
 
   // A Gaussian's score is a straight line, so each change of slope has a normal prior around zero.
   // `noise` is, per piece, the sampling variance that the mean score would have if all were like
   // it.
-  const Spline& solve(const PerPiece& noise) {
+  const Spline& solve(const PerPiece& noise, double trust) {
     constexpr double kBendSd = 0.5;
     Matrix system = gram_;
     for (int k = 1; k < kKnots; ++k) {
@@ -132,7 +134,7 @@ class Regression {
       const double penalty = noise[k] * std::pow(unit / kBendSd, 2);
       system.block<2, 2>(k, k) += penalty * Eigen::Matrix2d{{1, -1}, {-1, 1}};
     }
-    const Vector unknowns = system.llt().solve(moments_);
+    const Vector unknowns = system.llt().solve(matching_ + trust * identity_);
     for (int k = 0; k <= kKnots; ++k) {
       spline_.pieces.col(k) = bases_[k].transpose().lazyProduct(unknowns);
     }
@@ -182,7 +184,8 @@ class Regression {
   std::vector<int> pieces_;  // of each point
   std::array<Basis, kKnots + 1> bases_;
   Matrix gram_ = Matrix::Zero(kKnots + 1, kKnots + 1);
-  Vector moments_ = Vector::Zero(kKnots + 1);
+  Vector matching_ = Vector::Zero(kKnots + 1);  // the right-hand side from the values alone
+  Vector identity_ = matching_;                 // the control variate, whose mean is zero
 };
 
 // From the middle outward, to where nothing is left. Knots are quantiles, so the density must fall
@@ -240,10 +243,17 @@ ScoreFit fit_scores(const ScoredValues& points) {
   Regression regression(points,
                         place_knots(points, mean, std::sqrt(variance), 1 / weight.square().sum()));
   PerPiece noise = PerPiece::Constant(0.1 * plain_noise);
-  regression.solve(noise);
-  regression.measure_noise(noise);
-  const Spline& score = regression.solve(noise + (curved + 1e-4) * plain_noise);
-  return {integrate(score), std::sqrt(regression.measure_noise(noise) * variance)};
+  regression.solve(noise, 1);
+  // Scores much noisier than the values themselves, as on a curved ridge, are trusted less.
+  constexpr double kMatchingNoise = 4;
+  const double trust =
+      kMatchingNoise / (kMatchingNoise + regression.measure_noise(noise) / plain_noise);
+  const double distrust = (1 - trust) * (1 - trust);
+  const Spline& score = regression.solve(
+      trust * trust * noise + (kMatchingNoise * distrust + curved + 1e-4) * plain_noise, trust);
+  const double noise_left =
+      trust * trust * regression.measure_noise(noise) + distrust * plain_noise;
+  return {integrate(score), std::sqrt(noise_left * variance)};
 }
 
 }  // namespace tenon

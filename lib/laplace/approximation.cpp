@@ -7,7 +7,9 @@
 namespace tenon {
 namespace {
 
-constexpr double kPeakTolerance = 0.05;  // in standard deviations
+// In standard deviations.
+constexpr double kPeakTolerance = 0.05;
+constexpr double kExactField = 0.01;
 
 class Search {
  public:
@@ -17,7 +19,9 @@ class Search {
         progress_(progress),
         evaluator_(fit, threads),
         point_(Vector::Map(parameters_.initial_point().data(), parameters_.size())),
-        free_{point_.head(parameters_.free_count()), Matrix()} {}
+        free_{point_.head(parameters_.free_count()), Matrix()} {
+    evaluator_.field_tolerance = kExactField;
+  }
 
   void run(double tolerance) {
     constexpr int kMaxRounds = 5;
@@ -29,8 +33,8 @@ class Search {
       climb_free();
       if (distance_from(before) < 1) break;
     }
-    fit_.peak = free_;
-    if (parameters_.shared_count() > 0) climb_outer(tolerance);
+    set_peak();
+    if (parameters_.shared_count() > 0) complete_peak(tolerance);
   }
 
  private:
@@ -81,8 +85,12 @@ class Search {
                                 report();
                                 evaluator_.position.setZero();
                                 evaluator_.position.head(x.size()) = x;
-                                const double value = evaluator_.integrated();
-                                gradient = evaluator_.gradient.head(x.size());
+                                const Eigen::Index outer = fit_.map.outer_size();
+                                double value = evaluator_.integrated();
+                                Vector outer_gradient = evaluator_.gradient.head(outer);
+                                value += fit_.correction.add_to(evaluator_.position.head(outer),
+                                                                outer_gradient);
+                                gradient = outer_gradient.head(x.size());
                                 return value;
                               },
                               [&](const Vector& x) {
@@ -93,9 +101,16 @@ class Search {
       settle_shared();
       const Vector before = free_.x = point_.head(parameters_.free_count());
       objective.renew(before);
+      const bool corrected =
+          fit_.map.field_size() > 0 && (round > 0 || fit_.correction.centre.size() > 0);
+      if (corrected) {
+        set_peak();
+        fit_.correction = measure_determinant(fit_, false, evaluator_, progress_);
+      }
       climb(objective, kPeakTolerance, free_);
       point_ = evaluator_.move_to(free_.x);
-      if (parameters_.shared_count() == 0 || distance_from(before) < 1) return;
+      if (parameters_.shared_count() == 0) return;
+      if ((corrected || fit_.map.field_size() == 0) && distance_from(before) < 1) return;
     }
   }
 
@@ -134,44 +149,31 @@ class Search {
     return (CovarianceRoot(free_.covariance).inverse * (free_.x - x)).norm();
   }
 
-  // Adds the small factors' z to the peak, and the field's determinant to the density.
-  void climb_outer(double tolerance) {
+  // The small factors' z join x as standard normals.
+  void set_peak() {
+    const Eigen::Index free = free_.x.size();
+    const Eigen::Index outer = fit_.map.outer_size();
+    fit_.peak = {Vector::Zero(outer), Matrix::Identity(outer, outer), free_.converged, free_.steps};
+    fit_.peak.x.head(free) = free_.x;
+    if (free_.covariance.size() > 0)
+      fit_.peak.covariance.topLeftCorner(free, free) = free_.covariance;
+  }
+
+  void complete_peak(double tolerance) {
+    if (fit_.map.field_size() > 0) {
+      if (tolerance > kRoughFit) return;
+      fit_.correction = measure_determinant(fit_, true, evaluator_, progress_);
+      if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
+      return;
+    }
     const Objective objective{[&](const Vector& outer, Vector& gradient) {
                                 report();
                                 return evaluator_.at_outer(outer, gradient);
                               },
-                              [](const Vector&) { return false; }};
-    const Eigen::Index free = free_.x.size();
-    Peak& peak = fit_.peak;
-    peak.x = Vector::Zero(fit_.map.outer_size());
-    peak.x.head(free) = free_.x;
-    peak.covariance = Matrix::Identity(peak.x.size(), peak.x.size());
-    if (free_.covariance.size() > 0) peak.covariance.topLeftCorner(free, free) = free_.covariance;
-    if (fit_.map.field_size() == 0) {
-      Vector gradient;
-      objective.evaluate(peak.x, gradient);
-      measure_curvature(objective, gradient, peak);
-      return;
-    }
-    constexpr int kMaxRounds = 8;
-    const auto step_to_peak = [&] {
-      Vector gradient;
-      objective.evaluate(peak.x, gradient);
-      const Vector step = peak.covariance * gradient;
-      const double distance = std::sqrt(step.dot(gradient));
-      if (std::isfinite(distance)) peak.x += step * std::min(1.0, 3 / distance);
-      return distance;
-    };
-    evaluator_.field_tolerance = 0.01;
-    // Slopes alone bring it near.
-    for (int round = 0; round < kMaxRounds; ++round) {
-      fit_.correction = measure_determinant(fit_, false, evaluator_, progress_);
-      if (!(step_to_peak() > 3)) break;
-    }
-    if (tolerance > kRoughFit) return;
-    fit_.correction = measure_determinant(fit_, true, evaluator_, progress_);
-    if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
-    step_to_peak();
+                              nullptr};
+    Vector gradient;
+    objective.evaluate(fit_.peak.x, gradient);
+    measure_curvature(objective, gradient, fit_.peak);
   }
 
   Approximation& fit_;

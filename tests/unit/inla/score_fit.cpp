@@ -66,7 +66,8 @@ TEST(noisy_scores_give_the_error_that_is_stated) {
     const double x = normal_quantile(u);
     return Scored{x, x, -x + 0.8 * normal_quantile(v)};
   });
-  CHECK_NEAR(fitted.error, 0.8 / 32, 0.002);
+  // Between the scores' own standard error and the best mix of them with the plain mean's.
+  CHECK(fitted.error < 0.8 / 32 && fitted.error > 0.8 / std::hypot(0.8, 1) / 32);
   CHECK_NEAR(fitted.density.quantile(0.5), 0, 3 * fitted.error);
 }
 

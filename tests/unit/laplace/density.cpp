@@ -218,7 +218,10 @@ TEST(the_fields_determinant_matches_a_dense_one) {
       Vector gradient;
       const double fast =
           evaluator.at_outer(displaced(*fit, random).head(fit->peak.x.size()), gradient);
-      const double top = evaluator.integrated();
+      const FieldCorrection& correction = fit->correction;
+      const Vector offset = evaluator.position.head(gradient.size()) - correction.centre;
+      const double tilt = correction.tilt.size() > 0 ? correction.tilt.dot(offset) : 0;
+      const double top = evaluator.integrated() + tilt;
       const Vector at_top = evaluator.gradient.tail(field);
       Matrix hessian(field, field);
       for (int k = 0; k < field; ++k) {
