@@ -1,91 +1,69 @@
 #include "inla/basket_marginals.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "laplace/subject_effects.hpp"
+#include "numeric/normal.hpp"
+#include "numeric/sort.hpp"
 
 namespace tenon {
 namespace {
 
-// One component of a basket's effect, as weighted values.
-struct Component {
+// A basket's effect, as weighted values.
+struct Mixture {
   std::vector<double> values;
   std::vector<double> weights;
   double mass = 0;
-  double sum = 0;
-
-  void add(double value, double weight) {
-    values.push_back(value);
-    weights.push_back(weight);
-    mass += weight;
-    sum += weight * value;
-  }
-  double mean() const { return sum / mass; }
-  double mean_deviation() const {
-    double total = 0;
-    for (size_t i = 0; i < values.size(); ++i) total += weights[i] * std::abs(values[i] - mean());
-    return total / mass;
-  }
+  double exchangeable = 0;
 };
-using Components = std::array<Component, 2>;
 
-std::vector<double> blur(std::vector<double> masses) {
-  constexpr int kPasses = 4;
-  for (int pass = 0; pass < kPasses; ++pass) {
-    double before = masses.front();
-    for (size_t k = 0; k + 1 < masses.size(); ++k) {
-      const double own = masses[k];
-      masses[k] = 0.25 * (before + 2 * own + masses[k + 1]);
+// The quantiles at evenly spaced normal scores, smoothed, give the density as phi(z) / q'(z). They
+// crowd where the density does, so a narrow component and a cliff are resolved beside a long tail.
+GridDensity density_from_quantiles(const Mixture& mixture) {
+  constexpr int kHalf = 28;
+  constexpr int kCount = 2 * kHalf + 1;
+  constexpr double kStep = 0.15;
+  constexpr int kBlurs = 2;
+  constexpr int kCorrections = 3;
+  const std::vector<IndexedValue> sorted = sort_with_indices(mixture.values);
+  std::vector<double> probability(kCount);
+  std::vector<double> nodes(kCount);
+  size_t i = 0;
+  double below = 0;
+  for (int k = 0; k < kCount; ++k) {
+    probability[k] = normal_cdf(kStep * (k - kHalf));
+    while (i + 1 < sorted.size() &&
+           below + mixture.weights[sorted[i].index] < probability[k] * mixture.mass) {
+      below += mixture.weights[sorted[i++].index];
+    }
+    nodes[k] = sorted[i].value;
+  }
+  for (int blur = 0; blur < kBlurs; ++blur) {
+    double before = nodes[0];
+    for (int k = 1; k + 1 < kCount; ++k) {
+      const double own = nodes[k];
+      nodes[k] = 0.25 * (before + 2 * own + nodes[k + 1]);
       before = own;
     }
   }
-  return masses;
-}
+  const double least_gap =
+      1e-3 * (nodes[kHalf + 4] - nodes[kHalf - 4]) + 1e-13 * std::abs(nodes[kHalf]);
+  for (int k = 1; k < kCount; ++k) nodes[k] = std::max(nodes[k], nodes[k - 1] + least_gap);
 
-// A histogram in asinh((value - centre) / scale), fine enough for the narrower component and long
-// enough for the wider. Blurring it, then blurring what that missed, smooths it without widening.
-GridDensity smooth_histogram(const Components& components) {
-  constexpr double kBin = 0.05;
-  constexpr int kMargin = 4;
-  constexpr double kMatters = 0.02;
-  const bool first = components[1].mass < kMatters ||
-                     (components[0].mass >= kMatters &&
-                      components[0].mean_deviation() < components[1].mean_deviation());
-  const double centre = components[first ? 0 : 1].mean();
-  const double scale = 2.5 * components[first ? 0 : 1].mean_deviation();
-  const auto bin_of = [&](double value) { return std::asinh((value - centre) / scale) / kBin; };
-  double low = centre;
-  double high = centre;
-  for (const Component& component : components) {
-    for (const double value : component.values) {
-      low = std::min(low, value);
-      high = std::max(high, value);
+  // From a flat start, each pass gives the cells on either side of a node their masses.
+  GridDensity density(nodes, std::vector<double>(kCount));
+  for (int pass = 0; pass <= kCorrections; ++pass) {
+    std::vector<double> log_density = density.node_log_density();
+    for (int k = 0; k + 1 < kCount; ++k) {
+      const double mass = density.cdf(nodes[k + 1]) - density.cdf(nodes[k]);
+      const double change = std::log((probability[k + 1] - probability[k]) / mass);
+      log_density[k] += k == 0 ? change : 0.5 * change;
+      log_density[k + 1] += k + 2 == kCount ? change : 0.5 * change;
     }
+    density = {nodes, std::move(log_density)};
   }
-  const double origin = std::floor(bin_of(low)) - kMargin;
-  std::vector<double> masses(static_cast<size_t>(bin_of(high) - origin) + kMargin + 2, 1e-14);
-  for (const Component& component : components) {
-    for (size_t i = 0; i < component.values.size(); ++i) {
-      const double place = bin_of(component.values[i]) - origin;
-      const auto bin = static_cast<size_t>(place);
-      const double right = place - static_cast<double>(bin);
-      masses[bin] += component.weights[i] * (1 - right);
-      masses[bin + 1] += component.weights[i] * right;
-    }
-  }
-  const std::vector<double> smooth = blur(masses);
-  for (size_t k = 0; k < masses.size(); ++k) masses[k] /= smooth[k];
-  const std::vector<double> missed = blur(masses);
-  std::vector<double> nodes;
-  std::vector<double> log_density;
-  for (size_t k = 0; k < masses.size(); ++k) {
-    const double t = kBin * (origin + static_cast<double>(k));
-    nodes.push_back(centre + scale * std::sinh(t));
-    log_density.push_back(std::log(smooth[k] * missed[k] / std::cosh(t)));
-  }
-  return {std::move(nodes), std::move(log_density)};
+  return density;
 }
 
 // Light points take turns to carry each other's weight. Most of a basket's spread is conditional,
@@ -111,7 +89,7 @@ void add_basket_marginals(const Approximation& approximation, const OuterSample&
   const std::vector<BasketPrior::Basket>& baskets =
       approximation.density.parameters().basket_prior()->baskets;
   SubjectEffects effects(approximation.density, approximation.subjects.reference.size());
-  std::vector<Components> mixtures(baskets.size());
+  std::vector<Mixture> mixtures(baskets.size());
   std::vector<double> weights;
   const Vector thinned = thin(sample.weights());
   for (int i = 0; i < sample.size(); ++i) {
@@ -124,20 +102,24 @@ void add_basket_marginals(const Approximation& approximation, const OuterSample&
       const int lane = place % kLanes;
       const double mass = thinned[i] * effects.share(block, lane);
       if (blocks.subjects[place] < 0 || !(mass > kNegligible)) continue;
-      Component& component = mixtures[blocks.subjects[place]][lane / kBasketsPerBlock];
+      Mixture& mixture = mixtures[blocks.subjects[place]];
+      mixture.mass += mass;
+      if (lane < kBasketsPerBlock) mixture.exchangeable += mass;
       effects.node_weights(block, lane, weights);
       for (int node = 0; node < effects.node_count(); ++node) {
         const double weight = mass * weights[node];
-        if (weight > kNegligible) component.add(effects.node_effect(block, lane, node), weight);
+        if (!(weight > 0)) continue;
+        mixture.values.push_back(effects.node_effect(block, lane, node));
+        mixture.weights.push_back(weight);
       }
     }
   }
   for (size_t j = 0; j < baskets.size(); ++j) {
-    const Components& mixture = mixtures[j];
+    const Mixture& mixture = mixtures[j];
     marginals[baskets[j].effect_parameter] = {
-        Marginal::Continuous{Support::real, smooth_histogram(mixture)}};
+        Marginal::Continuous{Support::real, density_from_quantiles(mixture)}};
     marginals[baskets[j].indicator_parameter] = {
-        Marginal::Indicator{mixture[0].mass / (mixture[0].mass + mixture[1].mass)}};
+        Marginal::Indicator{mixture.exchangeable / mixture.mass}};
   }
 }
 

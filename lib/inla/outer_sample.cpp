@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 
 #include "numeric/parallel.hpp"
@@ -84,7 +85,9 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
 
   constexpr double kWorthThreads = 1e6;
   if (count * approximation_.cost(care_) < kWorthThreads) threads = 1;
-  std::vector<Evaluator> evaluators(std::min(threads, count), Evaluator(approximation_, 1, care_));
+  std::deque<Evaluator> evaluators;
+  for (int thread = 0; thread < std::min(threads, count); ++thread)
+    evaluators.emplace_back(approximation_, 1, care_);
   const ParameterMap& map = approximation_.density.parameters();
   const Sobol sobol(dimension, rounds_.size());
   parallel_for(count, threads, [&](int task, int thread) {

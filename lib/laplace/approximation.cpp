@@ -81,15 +81,15 @@ class Search {
   // Over x alone, with the shared effects at their conditional modes.
   void climb_free() {
     constexpr int kMaxRounds = 30;
+    constexpr int kInterpolatedRounds = 4;
     const Objective objective{[&](const Vector& x, Vector& gradient) {
                                 report();
                                 evaluator_.position.setZero();
                                 evaluator_.position.head(x.size()) = x;
-                                const Eigen::Index outer = fit_.map.outer_size();
                                 double value = evaluator_.integrated();
-                                Vector outer_gradient = evaluator_.gradient.head(outer);
-                                value += fit_.correction.add_to(evaluator_.position.head(outer),
-                                                                outer_gradient);
+                                Vector outer_gradient =
+                                    evaluator_.gradient.head(fit_.map.outer_size());
+                                value += evaluator_.add_correction(outer_gradient);
                                 gradient = outer_gradient.head(x.size());
                                 return value;
                               },
@@ -105,7 +105,9 @@ class Search {
           fit_.map.field_size() > 0 && (round > 0 || fit_.correction.centre.size() > 0);
       if (corrected) {
         set_peak();
-        fit_.correction = measure_determinant(fit_, false, evaluator_, progress_);
+        fit_.correction = fit_.correction.is_exact() || round > kInterpolatedRounds
+                              ? exact_determinant(fit_, evaluator_)
+                              : measure_determinant(fit_, false, evaluator_, progress_);
       }
       climb(objective, kPeakTolerance, free_);
       point_ = evaluator_.move_to(free_.x);
@@ -139,8 +141,9 @@ class Search {
       gradient = evaluator_.gradient;
       return value;
     };
-    fit_.subjects = choose_rule(fit_.density.blocks().active, fit_.subjects.levels, density, probes,
-                                free_.covariance, tolerance);
+    fit_.subjects =
+        choose_rule(fit_.density.blocks().active, fit_.subjects.levels, density, probes,
+                    free_.covariance, tolerance, parameters_.basket_prior().has_value());
   }
 
   // In standard deviations.
@@ -159,11 +162,22 @@ class Search {
       fit_.peak.covariance.topLeftCorner(free, free) = free_.covariance;
   }
 
+  void complete_field() {
+    constexpr double kMostBend = 0.1;  // beside the posterior's own curvature of one
+    if (!fit_.correction.is_exact()) {
+      fit_.correction = measure_determinant(fit_, true, evaluator_, progress_);
+      if (!(fit_.correction.curvature.norm() < kMostBend)) {
+        fit_.correction = exact_determinant(fit_, evaluator_);
+        climb_free();
+        set_peak();
+      }
+    }
+    if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
+  }
+
   void complete_peak(double tolerance) {
     if (fit_.map.field_size() > 0) {
-      if (tolerance > kRoughFit) return;
-      fit_.correction = measure_determinant(fit_, true, evaluator_, progress_);
-      if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
+      if (tolerance < kRoughFit) complete_field();
       return;
     }
     const Objective objective{[&](const Vector& outer, Vector& gradient) {
@@ -199,7 +213,9 @@ double Approximation::cost(Care care) const {
   const int site_passes = 4 * (density.blocks().active + 2);
   const int nodes =
       care == Care::quick ? subjects.rule.size() : subjects.reference.size() + site_passes;
-  return density.cost(nodes) * (map.field_size() > 0 ? 3 : 1);
+  const auto determinants = static_cast<double>(correction.exact_steps.count());
+  return density.cost(nodes) * (map.field_size() > 0 ? 3 : 1) +
+         determinants * density.cost(site_passes) * 3;
 }
 
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "laplace/field_correction.hpp"
+#include "laplace/field_determinant.hpp"
 #include "laplace/nested_density.hpp"
 #include "laplace/optimiser.hpp"
 #include "laplace/rule_choice.hpp"
@@ -35,9 +36,6 @@ struct Approximation {
   double cost(Care care) const;
 };
 
-// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
-inline constexpr double kRoughSites = 0.03;
-inline constexpr double kExactSites = 1e-4;
 // A fit with a tolerance above this serves as coordinates, and not as a posterior.
 inline constexpr double kRoughFit = 0.25;
 
@@ -65,6 +63,8 @@ class Evaluator {
   double at_position(const Nodes& nodes);
   // The same with the subjects integrated by the approximation's rule.
   double integrated();
+  // What the field's integral adds at `position`; its gradient is added too.
+  double add_correction(Vector& outer_gradient);
   // The log density of the outer vector, with the field integrated too, by Laplace's method.
   double at_outer(const Vector& outer, Vector& outer_gradient);
 
@@ -77,6 +77,7 @@ class Evaluator {
   const Approximation& approximation_;
   Care care_;
   Vector point_gradient_;
+  std::optional<FieldDeterminant> determinant_;
 };
 
 }  // namespace tenon

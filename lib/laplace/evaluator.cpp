@@ -52,7 +52,16 @@ double Evaluator::at_outer(const Vector& outer, Vector& outer_gradient) {
   }
   const double value = field > 0 ? maximise_field() : integrated();
   outer_gradient = gradient.head(outer.size());
-  return value + field * kLogSqrtTwoPi + approximation_.correction.add_to(outer, outer_gradient);
+  return value + field * kLogSqrtTwoPi + add_correction(outer_gradient);
+}
+
+double Evaluator::add_correction(Vector& outer_gradient) {
+  const FieldCorrection& correction = approximation_.correction;
+  if (correction.centre.size() == 0) return correction.constant;
+  const double value = correction.add_to(position.head(outer_gradient.size()), outer_gradient);
+  if (!correction.is_exact()) return value;
+  if (!determinant_) determinant_.emplace(approximation_.density, approximation_.map);
+  return value + determinant_->add_to(position, correction.exact_steps, outer_gradient);
 }
 
 // Conjugate gradients from z = 0, preconditioned by the anchor's precision. At the maximum, the

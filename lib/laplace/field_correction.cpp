@@ -39,16 +39,15 @@ double determinant_at(Approximation& fit, const Vector& outer, Evaluator& evalua
     evaluator.at_outer(outer, gradient);
     fit.density.fit_sites(span_of(evaluator.point), kExactSites, evaluator.workspace);
   }
-  FieldPrecision& precision = fit.map.field();
-  precision.update(fit.density, span_of(evaluator.point), evaluator.workspace);
-  return -0.5 * precision.factor().log_determinant() - evaluator.map_workspace.field_log_jacobian;
+  fit.map.update_field(fit.density, evaluator.point, evaluator.workspace);
+  return -0.5 * fit.map.field().factor().log_determinant() -
+         evaluator.map_workspace.field_log_jacobian;
 }
 
 }  // namespace
 
 double FieldCorrection::add_to(const Vector& outer, Vector& gradient) const {
   constexpr double kReach = 3;
-  if (centre.size() == 0) return constant;
   const Vector offset = outer - centre;
   const Vector t = duals.transpose() * offset;
   const Vector inside = t.cwiseMax(-kReach).cwiseMin(kReach);
@@ -60,6 +59,14 @@ double FieldCorrection::add_to(const Vector& outer, Vector& gradient) const {
   if (tilt.size() == 0) return value;
   gradient += tilt;
   return value + tilt.dot(offset);
+}
+
+FieldCorrection exact_determinant(const Approximation& fit, Evaluator& evaluator) {
+  constexpr double kStep = 0.02;  // in standard deviations
+  const Vector used = curvature_coordinates(fit, evaluator).rowwise().sum();
+  const Vector sd = fit.peak.covariance.diagonal().cwiseSqrt().cwiseMin(1);
+  return {fit.peak.x, 0, Matrix(used.size(), 0),       Vector(), Matrix(),
+          Vector(),   0, kStep * used.cwiseProduct(sd)};
 }
 
 FieldCorrection measure_determinant(Approximation& fit, bool curved, Evaluator& evaluator,

@@ -2,8 +2,9 @@
 //
 // Most of that is the log determinant of a correlation matrix: a mild, smooth function of the outer
 // vector, but each value costs a factorisation. So it is measured along a few axes and interpolated
-// by a quadratic, which continues as a straight line far out. For data that are not Gaussian, a
-// tilt mends the slope that Laplace's method gets wrong.
+// by a quadratic, which continues as a straight line far out. Where it bends too much for that, it
+// is computed at every point. For data that are not Gaussian, a tilt mends the slope that Laplace's
+// method gets wrong.
 #pragma once
 
 #include "numeric/progress.hpp"
@@ -22,7 +23,10 @@ struct FieldCorrection {
   Matrix curvature;
   Vector tilt;       // empty for none
   double error = 0;  // of the tilt, in posterior standard deviations
+  // If not empty, the determinant is left to a FieldDeterminant with these steps.
+  Vector exact_steps{};
 
+  bool is_exact() const { return exact_steps.size() > 0; }
   // Returns the value, and adds the gradient.
   double add_to(const Vector& outer, Vector& gradient) const;
 };
@@ -32,7 +36,10 @@ struct FieldCorrection {
 FieldCorrection measure_determinant(Approximation& fit, bool curved, Evaluator& evaluator,
                                     const Progress& progress);
 
-// Sets the tilt of the fit's correction, after measure_determinant().
+// One that leaves the determinant to be computed at every point.
+FieldCorrection exact_determinant(const Approximation& fit, Evaluator& evaluator);
+
+// Sets the tilt of the fit's correction, whose centre must be near the map's anchor.
 void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& progress);
 
 }  // namespace tenon

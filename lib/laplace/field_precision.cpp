@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "laplace/row_groups.hpp"
-#include "numeric/error.hpp"
 #include "numeric/parallel.hpp"
 
 namespace tenon {
@@ -31,7 +30,7 @@ FieldPrecision::FieldPrecision(const ParameterMap& parameters,
   }
 }
 
-void FieldPrecision::update(const NestedDensity& density, std::span<const double> point,
+bool FieldPrecision::update(const NestedDensity& density, std::span<const double> point,
                             NestedDensity::Workspace& workspace) {
   diagonal_.assign(size_, 0);
   off_diagonal_.clear();
@@ -50,16 +49,13 @@ void FieldPrecision::update(const NestedDensity& density, std::span<const double
   // Away from the mode, a likelihood that is not log-concave can make the matrix indefinite.
   constexpr int kMaxRaises = 12;
   for (int raise = 0; !cholesky_->factorize(values_, workspace.threads); ++raise) {
-    if (raise == kMaxRaises) {
-      throw Error(Status::numerical,
-                  "the curvature in the random effects is not finite; check the data for extreme "
-                  "values, or give starting values under [initial]");
-    }
+    if (raise == kMaxRaises) return false;
     for (int column = 0; column < size_; ++column) {
       double& diagonal = values_[column_start_[column]];
       diagonal = std::abs(diagonal) * (1 + std::ldexp(0.01, raise));
     }
   }
+  return true;
 }
 
 double FieldPrecision::within_level(int row, int column) const {

@@ -16,10 +16,11 @@ class FieldPrecision {
   // The field's effects are those of `factors`, in that order.
   FieldPrecision(const ParameterMap& parameters, std::vector<const SharedFactor*> factors);
 
+  const std::vector<const SharedFactor*>& factors() const { return factors_; }
   int size() const { return size_; }
 
-  // At a point where the density's sites were fitted. Throws if the curvature is not finite.
-  void update(const NestedDensity& density, std::span<const double> point,
+  // At a point where the density's sites were fitted. Returns whether the curvature is finite.
+  bool update(const NestedDensity& density, std::span<const double> point,
               NestedDensity::Workspace& workspace);
 
   const SparseCholesky& factor() const { return *cholesky_; }

@@ -11,6 +11,10 @@
 
 namespace tenon {
 
+// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
+inline constexpr double kRoughSites = 0.03;
+inline constexpr double kExactSites = 1e-5;
+
 // Const methods may run on many threads at once, each with a workspace of its own.
 class NestedDensity {
  public:

@@ -92,7 +92,8 @@ Levels refined(Ladder& ladder, Levels levels, int axis, double growth) {
 
 ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& density,
                        const std::vector<Vector>& probes, const Matrix& covariance,
-                       double tolerance) {
+                       double tolerance, bool baskets) {
+  constexpr double kBasketTolerance = 0.005;  // in the logarithm of the integrals
   Ladder ladder(dimension, density, probes, covariance);
   std::vector<Levels> path{least};
   // Each axis's error is what twice its nodes would change. It hardly depends on the other axes.
@@ -100,7 +101,9 @@ ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& de
   const auto measure = [&](int axis) {
     const Levels finer = refined(ladder, path.back(), axis, 2);
     if (finer == path.back()) return;
-    const double shift = ladder.shift(ladder.gain(path.back(), finer, 0).gradient);
+    const Ladder::Result gain = ladder.gain(path.back(), finer, 0);
+    const double shift = ladder.shift(gain.gradient) +
+                         (baskets ? std::abs(gain.value) * tolerance / kBasketTolerance : 0);
     errors[axis] = std::isnan(shift) ? INFINITY : shift;
   };
   for (int axis = 0; axis < errors.size(); ++axis) measure(axis);

@@ -28,9 +28,10 @@ struct ChosenRule {
 using RuleDensity = std::function<double(const Vector&, const SubjectRule&, Vector& gradient)>;
 
 // `probes` are positions spread evenly about the mode, the hardest first; `covariance` is that of
-// their leading entries. No rule coarser than `least` is chosen.
+// their leading entries. No rule coarser than `least` is chosen. With `baskets` the integrals
+// themselves are results, and the reference must get those right too.
 ChosenRule choose_rule(int dimension, const std::vector<int>& least, const RuleDensity& density,
                        const std::vector<Vector>& probes, const Matrix& covariance,
-                       double tolerance);
+                       double tolerance, bool baskets);
 
 }  // namespace tenon

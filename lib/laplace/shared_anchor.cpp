@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "laplace/shared_map.hpp"
+#include "numeric/error.hpp"
 
 namespace tenon {
 namespace {
@@ -84,6 +85,14 @@ Matrix SharedMap::negative_hessian(const NestedDensity& density, const SubjectRu
     system.col(k) = (system.col(outer_size()) - ordered_gradient(moved)) / steps[k];
   }
   return system;
+}
+
+void SharedMap::update_field(const NestedDensity& density, const Vector& point,
+                             NestedDensity::Workspace& workspace) {
+  if (field_->update(density, span_of(point), workspace)) return;
+  throw Error(Status::numerical,
+              "the curvature in the random effects is not finite; check the data for extreme "
+              "values, or give starting values under [initial]");
 }
 
 double SharedMap::freeze_field(const Vector& point, Matrix& system) {
@@ -170,7 +179,7 @@ double SharedMap::anchor(const NestedDensity& density, const SubjectRule& rule, 
   for (int k = 0; k < outer_size(); ++k) anchor_[k] = point[outer_[k]];
   double distance = 0;
   if (field_) {
-    field_->update(density, span_of(point), workspace);
+    update_field(density, point, workspace);
     distance += freeze_field(point, system);
   }
   shear(density.parameters(), system);

@@ -45,8 +45,9 @@ class SharedMap {
   int field_size() const { return field_ ? field_->size() : 0; }
   // The covariances of the field's factors.
   std::vector<const Covariance*> field_covariances() const;
-  // As of the last anchor() or update.
-  FieldPrecision& field() { return *field_; }
+  // Factorises the field's precision at a point where the density's sites were fitted.
+  void update_field(const NestedDensity& density, const Vector& point,
+                    NestedDensity::Workspace& workspace);
   const FieldPrecision& field() const { return *field_; }
 
   Workspace make_workspace() const;

@@ -9,10 +9,30 @@ namespace {
 double* numbers(Pack* packs) { return reinterpret_cast<double*>(packs); }
 const double* numbers(const Pack* packs) { return reinterpret_cast<const double*>(packs); }
 
+// A basket with no events under a vague prior has a cliff on one side and the prior's tail on the
+// other, which no step size suits. Its one-dimensional integral is easy, so then the baskets are
+// integrated out of the chain and drawn afterwards.
+bool has_one_sided_basket(const Approximation& approximation) {
+  constexpr int kSmoothNodes = 15;
+  return approximation.density.parameters().basket_prior() &&
+         approximation.subjects.reference.size() > kSmoothNodes;
+}
+
+// Keeps unused coordinates standard normal.
+double standard_normal(std::span<const Pack> z, std::span<Pack> gradient) {
+  double value = 0;
+  for (size_t k = 0; k < z.size() * kLanes; ++k) {
+    numbers(gradient.data())[k] = -numbers(z.data())[k];
+    value -= 0.5 * numbers(z.data())[k] * numbers(z.data())[k];
+  }
+  return value;
+}
+
 }  // namespace
 
 PosteriorTarget::PosteriorTarget(const Approximation& approximation, int threads)
     : approximation_(approximation),
+      integrates_(has_one_sided_basket(approximation)),
       evaluator_(approximation, threads),
       root_(CovarianceRoot(approximation.peak.covariance).root),
       outer_(approximation.map.outer_size()),
@@ -42,8 +62,12 @@ const Vector& PosteriorTarget::shared_position(std::span<const Pack> position) {
 
 double PosteriorTarget::evaluate(std::span<const Pack> position, std::span<Pack> gradient) {
   shared_position(position);
-  const double value = evaluator_.at_position(
-      {.z = subject_z(position), .z_gradient = gradient.data() + subjects_at_});
+  const double value =
+      integrates_
+          ? evaluator_.at_position({&approximation_.subjects.reference}) +
+                standard_normal(position.subspan(subjects_at_), gradient.subspan(subjects_at_))
+          : evaluator_.at_position(
+                {.z = subject_z(position), .z_gradient = gradient.data() + subjects_at_});
   std::fill_n(gradient.begin(), subjects_at_, Pack{});
   double* white = numbers(gradient.data());
   for (int k = 0; k < outer_; ++k) white[k] = root_.col(k).dot(evaluator_.gradient.head(outer_));

@@ -22,14 +22,16 @@ class PosteriorTarget final : public Target {
   // A start that is wider than the approximation, and where the density is finite.
   std::vector<Pack> overdispersed_start(Random& random);
 
-  // The SharedMap's position, valid until the next call, and the subjects' z.
+  // The SharedMap's position, valid until the next call, and the subjects' z, which is null
+  // where they are integrated out.
   const Vector& shared_position(std::span<const Pack> position);
   const Pack* subject_z(std::span<const Pack> position) const {
-    return position.data() + subjects_at_;
+    return integrates_ ? nullptr : position.data() + subjects_at_;
   }
 
  private:
   const Approximation& approximation_;
+  bool integrates_;
   Evaluator evaluator_;
   Matrix root_;
   int outer_;
