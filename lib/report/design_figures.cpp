@@ -49,7 +49,9 @@ void add_panel(const TrialDesign& design, const DesignResults& results, int deci
     if (points.at.empty()) return;
     add_curve({design.analyses[a].name, a}, points, panel);
   }
-  if (design.calibration) panel.horizontal_rule(design.calibration->type_one_error);
+  if (design.calibration && (design.calibration->per_basket || !design.per_basket)) {
+    panel.horizontal_rule(design.calibration->type_one_error);
+  }
   figure.panels.push_back(std::move(panel));
 }
 

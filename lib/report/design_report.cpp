@@ -261,7 +261,8 @@ Report design_report(const std::shared_ptr<const TrialPlan>& plan, TrialRecords 
                     [=] { return trials_table(plan->design(), *results, *kept); }),
       warnings_part(results->warnings),
   };
-  return {fmt::format("{} in each of {}, seed {}", count_of(design.trials, "simulated trial"),
+  return {fmt::format("{} in {}{}, seed {}", count_of(design.trials, "simulated trial"),
+                      design.scenarios.size() > 1 ? "each of " : "",
                       count_of(std::ssize(design.scenarios), "scenario"), design.seed),
           std::move(parts), options};
 }

@@ -11,6 +11,7 @@ import resource
 import secrets
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from random import Random
 
@@ -48,6 +49,15 @@ def measure(model: Path, method: str) -> list[str]:
     return [*milliseconds, f"{min(sizes):.0f}" if sizes else "", "warned" if fit["warnings"] else ""]
 
 
+def time_design(trials: int, seed: int) -> None:
+    design = Path(__file__).with_name("design.toml")
+    start = time.perf_counter()
+    output, cpu = timed(PROGRAM, "design", design, "--trials", str(trials), "--seed", str(seed), "--json")
+    wall = time.perf_counter() - start
+    failed = json.loads(output)["overall"][0]["failed"]
+    print(f"{trials} basket trials: {wall:.1f} s on all cores, {cpu:.1f} s of CPU, {failed} failed")
+
+
 def plan(options: argparse.Namespace):
     """Each run's name, size and methods. Large data sets are sampled only on request."""
     both = ["inla", "mcmc"]
@@ -70,8 +80,11 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="time every model by both engines")
     parser.add_argument("--subjects", type=int, nargs="+", help=f"sizes, in place of {SMALL} and {LARGE}")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="to repeat a run's data")
+    parser.add_argument("--design", type=int, nargs="?", const=10000, metavar="TRIALS", help="time basket trials instead")
     options = parser.parse_args()
     print(f"seed {options.seed}")
+    if options.design:
+        return time_design(options.design, options.seed)
     print(ROW.format("case", "subjects", "method", "model", "fit", "summary", "program", "ess", ""))
     with tempfile.TemporaryDirectory() as folder:
         for name, size, methods in plan(options):

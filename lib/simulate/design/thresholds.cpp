@@ -46,9 +46,14 @@ FinalThreshold critical_score(std::span<const double> scores, double goal) {
   return {at(allowed), std::isfinite(mcse) ? mcse : kUndefined};
 }
 
-// To six decimals of a probability, upward, so that a protocol can quote it and so that trials
-// whose data are alike are not told apart by rounding.
-double quotable(double score) { return std::ceil(score * 1e6 + 1e-3) / 1e6; }
+// Trials with equal counts of responders have probabilities that differ by the engine's error
+// alone. Raising the threshold by a small share of its tail keeps them on one side. It is then
+// rounded up to six decimals, so that a protocol can quote it.
+double past_ties(double score) {
+  constexpr double kMargin = 0.02;
+  const double tail = std::min(std::abs(score), 1 - std::abs(score));
+  return std::ceil((score + kMargin * tail) * 1e6) / 1e6;
+}
 
 }  // namespace
 
@@ -74,7 +79,7 @@ std::vector<FinalThreshold> final_thresholds(const TrialPlan& plan, const TrialR
     }
     if (std::isfinite(strictest.value)) {
       const bool is_probability = plan.analysis(analysis).success.front().is_condition();
-      strictest.value = sign * (is_probability ? quotable(strictest.value) : strictest.value);
+      strictest.value = sign * (is_probability ? past_ties(strictest.value) : strictest.value);
       std::fill_n(thresholds.begin() + first, group, strictest);
       continue;
     }

@@ -127,13 +127,33 @@ TEST(a_z_test_has_its_power_errors_and_calibrated_threshold) {
   const FinalThreshold threshold = results.thresholds[0][0];
   CHECK_NEAR(threshold.value, 0.8, 3.5 * threshold.mcse);
   CHECK_NEAR(threshold.mcse, std::sqrt(0.16 / 600), 0.01);
-  CHECK_NEAR(results.characteristics[0].family_wise_error.value(), 0.2, 1e-12);
+  const double error = results.characteristics[0].family_wise_error.value();
+  CHECK(error <= 0.2 && error > 0.185);
   const Characteristics& effect = results.characteristics[1];
   CHECK_MEAN(effect.decisions[0].power, normal_cdf(2 - normal_quantile(threshold.value)));
   CHECK_MEAN(effect.estimates[0].bias, 0);
   CHECK_MEAN(effect.estimates[0].squared_error, 0.25);
   CHECK_MEAN(effect.estimates[0].coverage, 0.95);
   CHECK_NEAR(effect.estimates[0].width.value(), normal_quantile(0.975), 0.02);
+}
+
+// The error is 0.087 from 7 responders up, and 0.032 from 8.
+TEST(calibration_does_not_split_equal_counts) {
+  const TrialPlan plan = plan_of(
+      kUnpooled,
+      "trials = 400\n" + kBaskets +
+          "[calibrate]\nscenario = 'as given'\ntype_one_error = 0.06\ncontrol = 'per basket'");
+  const TrialRecords records = run_trials(plan, {}, 2, {});
+  const DesignResults results = summarise_trials(plan, records);
+  for (const int d : {0, 1}) {
+    CHECK_MEAN(results.characteristics[0].decisions[d].type_one_error, 0.0321);
+    for (int trial = 0; trial < records.trials; ++trial) {
+      const double statistic =
+          records.row(trial)[records.layout.decision(d) + RecordLayout::kStatistic];
+      CHECK(std::abs(statistic - results.thresholds[0][d].value) > 1e-3);
+    }
+  }
+  CHECK(results.warnings.front().find("for \"c\" is not calibrated") != std::string::npos);
 }
 
 TEST(engines_and_ways_to_write_a_rule_agree) {
