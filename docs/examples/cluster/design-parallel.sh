@@ -5,7 +5,7 @@
 #
 # The options go to every run of tenon design; give those of the report, such as --json, to a merge
 # of your own. TENON names the program, if it is not on the PATH. GNU parallel reads its own options,
-# such as --jobs or --sshloginfile, from PARALLEL.
+# such as --jobs, from PARALLEL.
 set -eu
 
 usage="usage: design-parallel.sh DESIGN.toml SHARDS FOLDER [OPTION]..."

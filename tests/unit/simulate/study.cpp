@@ -95,6 +95,7 @@ TEST(own_subjects_keep_their_censoring_times) {
       on_own_rows(model, "beta = -50", "id,t,s\n007,1,dead\nb,2,alive\nc,3,moved\nd,5,alive\n");
   CHECK(to_csv(data.observed.tables[0], false) ==
         "id,t,s\n007,5,alive\nb,2,alive\nc,5,alive\nd,5,alive\n");
+  CHECK(data.observed.warnings.front().starts_with("No row has \"dead\""));
 }
 
 TEST(own_start_stop_rows_keep_their_covariates) {
