@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "model/data/needs.hpp"
@@ -16,13 +17,21 @@
 namespace tenon {
 namespace {
 
-std::string definition_of(const OutcomeSpec& outcome) {
-  std::string text = fmt::format("{} = {} {} {}", outcome.name, outcome.family, outcome.link,
-                                 outcome.response.expr.to_string());
+std::string formulas_of(const OutcomeSpec& outcome) {
+  std::string text = outcome.response.expr.to_string();
   for (const PredictorSpec& predictor : outcome.predictors) {
     text += "~" + predictor.formula.expr.to_string();
   }
   return text;
+}
+
+// Priors and the names of tables may differ.
+bool have_one_likelihood(const OutcomeSpec& a, const OutcomeSpec& b) {
+  const auto keys = [](const OutcomeSpec& o) {
+    return std::tie(o.name, o.family, o.link, o.zero_link, o.cuts, o.censor_below, o.censor_above,
+                    o.marginal, o.repeated);
+  };
+  return keys(a) == keys(b) && formulas_of(a) == formulas_of(b);
 }
 
 // The fit's structure, reading the tables that the model file names.
@@ -32,9 +41,9 @@ Structure structure_of(const Fit& fit, const Spec& spec) {
   }
   Structure structure = *fit.structure;
   std::vector<OutcomeSpec>& fitted = structure.spec.outcomes;
-  if (!std::ranges::equal(fitted, spec.outcomes, {}, definition_of, definition_of)) {
+  if (!std::ranges::equal(fitted, spec.outcomes, have_one_likelihood)) {
     throw Error(Status::mismatch,
-                "The fit is of another model: its outcomes, formulas or families differ from the "
+                "The fit is of another model: its outcomes' formulas or keys differ from the "
                 "model file's. Give the model file that was fitted.");
   }
   structure.spec.directory = spec.directory;
