@@ -164,7 +164,8 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
   fit.integration.optimiser_steps = approximation.peak.steps;
   fit.integration.points = sample.size();
   fit.integration.effective_points = sample.effective_size();
-  fit.integration.log_marginal_likelihood = sample.log_evidence();
+  fit.integration.log_marginal_likelihood =
+      sample.log_evidence() + approximation.subjects.remainder;
   add_warnings(approximation, sample, fit);
   fit.draws = [integration, options = fit.options]() -> const JointDraws& {
     const std::lock_guard lock(integration->mutex);

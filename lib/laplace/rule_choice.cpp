@@ -98,12 +98,15 @@ ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& de
   std::vector<Levels> path{least};
   // Each axis's error is what twice its nodes would change. It hardly depends on the other axes.
   Vector errors = Vector::Zero(static_cast<Eigen::Index>(least.size()));
+  Vector remainders = errors;
   const auto measure = [&](int axis) {
     const Levels finer = refined(ladder, path.back(), axis, 2);
+    remainders[axis] = 0;
     if (finer == path.back()) return;
     const Ladder::Result gain = ladder.gain(path.back(), finer, 0);
     const double shift = ladder.shift(gain.gradient) +
                          (baskets ? std::abs(gain.value) * tolerance / kBasketTolerance : 0);
+    if (std::isfinite(gain.value)) remainders[axis] = gain.value;
     errors[axis] = std::isnan(shift) ? INFINITY : shift;
   };
   for (int axis = 0; axis < errors.size(); ++axis) measure(axis);
@@ -119,6 +122,7 @@ ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& de
     ChosenRule chosen = ladder.corrected(path[step], path.back());
     if (!(chosen.error < tolerance)) continue;
     chosen.error = std::hypot(chosen.error, errors.norm());
+    chosen.remainder = remainders.sum();
     return chosen;
   }
 }

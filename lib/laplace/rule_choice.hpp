@@ -21,6 +21,7 @@ struct ChosenRule {
   double constant = 0;
   Vector tilt{};
   SubjectRule reference{};  // the fine rule
+  double remainder = 0;     // what still finer rules add to its log density
   double error = 0;         // what is left, as a shift in posterior standard deviations
 };
 
