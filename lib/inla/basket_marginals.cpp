@@ -91,11 +91,12 @@ void add_basket_marginals(const Approximation& approximation, const OuterSample&
   SubjectEffects effects(approximation.density, approximation.subjects.reference.size());
   std::vector<Mixture> mixtures(baskets.size());
   std::vector<double> weights;
+  uint64_t seed = 0;
   const Vector thinned = thin(sample.weights());
   for (int i = 0; i < sample.size(); ++i) {
     if (thinned[i] == 0) continue;
     // A model with baskets has no shared effects, so its outer vector is its point.
-    effects.weigh_nodes({sample.points().col(i).data(), size_t(sample.points().rows())}, i);
+    effects.weigh_nodes({sample.points().col(i).data(), size_t(sample.points().rows())}, seed++);
     weights.resize(effects.node_count());
     for (int place = 0; place < blocks.count() * kLanes; ++place) {
       const int block = place / kLanes;

@@ -9,7 +9,6 @@
 
 #include "numeric/normal.hpp"
 #include "numeric/quadrature.hpp"
-#include "numeric/random.hpp"
 #include "numeric/sobol.hpp"
 
 namespace tenon {
@@ -139,7 +138,9 @@ std::optional<SubjectRule> subject_rule(int dimension, const std::vector<int>& l
 
 SubjectRule random_rule(int dimension, int size, uint64_t seed) {
   if (dimension == 1) {
-    return in_all_lanes(stretched_line(size, 32.0 / size, 0.65 * size, Random(seed, 0).uniform()));
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    const double shift = std::ldexp(static_cast<double>(seed * kGoldenRatio), -64);
+    return in_all_lanes(stretched_line(size, 32.0 / size, 0.65 * size, shift));
   }
   // Logistic coordinates, as wide as the normal's and with heavier tails.
   constexpr double kScale = 0.65;

@@ -25,7 +25,8 @@ std::vector<int> coarsest_levels(int dimension);
 std::optional<SubjectRule> subject_rule(int dimension, const std::vector<int>& levels);
 
 // A rule whose nodes are spread at random over the whole line, heavy tails included, and which is
-// unbiased. Picking a node by its weight in an integral draws nearly from the integrand.
+// unbiased. Picking a node by its weight in an integral draws nearly from the integrand. In one
+// dimension, the nodes of consecutive seeds interleave evenly.
 SubjectRule random_rule(int dimension, int size, uint64_t seed);
 
 }  // namespace tenon

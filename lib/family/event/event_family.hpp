@@ -64,7 +64,7 @@ struct ProportionalHazards {
   AddTerms add_log_cumulative = nullptr;  // where that is linear in the coefficients too
 };
 
-// log t = eta + sigma * noise. Both functions take (eta, log sigma; log t).
+// log t = eta + sigma * noise. Both functions take (eta, 1 / sigma; log t).
 struct AcceleratedFailure {
   const RowFunction* log_density;  // of t
   const RowFunction* cumulative_hazard;

@@ -27,15 +27,15 @@ Hazard::Hazard(const Structure& structure, const Data& data, int outcome, double
     : predictor_(structure, data, outcome, horizon) {}
 
 Expression Hazard::Accelerated::apply(const RowFunction* function) const {
-  return call(*function, {eta, log_sigma, log_time});
+  return call(*function, {eta, inverse_sigma, log_time});
 }
 
 Hazard::Accelerated Hazard::add_accelerated(const Instants& at, Sheet& sheet) const {
   std::vector<double> log_time = at.time;
   for (double& time : log_time) time = std::log(time);
   const Expression base = add_design(sheet, predictor_.design(at));
-  return {linked(base, predictor_.add_pulls(at, sheet)), add_log_sigma(predictor_, at, sheet),
-          constant(sheet, std::move(log_time))};
+  return {linked(base, predictor_.add_pulls(at, sheet)),
+          exp_minus(add_log_sigma(predictor_, at, sheet)), constant(sheet, std::move(log_time))};
 }
 
 Sheet Hazard::log_density(const Instants& at) const {

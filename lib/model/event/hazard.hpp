@@ -34,7 +34,7 @@ class Hazard {
   // The inputs of an accelerated failure time family's functions.
   struct Accelerated {
     Expression eta;
-    Expression log_sigma;
+    Expression inverse_sigma;
     Expression log_time;
 
     Expression apply(const RowFunction* function) const;

@@ -141,7 +141,7 @@ TEST(accelerated_families_match_their_distributions) {
     const auto check_family = [&](const char* name, double density, double log_survival) {
       const AcceleratedFailure& noise = *find_event_family(name)->accelerated;
       Row row;
-      const std::initializer_list<Expression> inputs{row.input(0.4), row.input(std::log(sigma)),
+      const std::initializer_list<Expression> inputs{row.input(0.4), row.input(1 / sigma),
                                                      constant(row.sheet, std::log(time))};
       check(row, call(*noise.log_density, inputs), std::log(density / (sigma * time)));
       check(row, call(*noise.cumulative_hazard, inputs), -log_survival);
