@@ -64,11 +64,11 @@ struct ProportionalHazards {
   AddTerms add_log_cumulative = nullptr;  // where that is linear in the coefficients too
 };
 
-// log t = eta + sigma * noise. Both functions take (eta, 1 / sigma; log t).
+// log t = eta + sigma * noise.
 struct AcceleratedFailure {
-  const RowFunction* log_density;  // of t
-  const RowFunction* cumulative_hazard;
-  bool normal = false;  // whether the noise is
+  const RowFunction* log_density;        // of t, from (eta, log sigma; log t)
+  const RowFunction* cumulative_hazard;  // from (eta, 1 / sigma; log t)
+  bool normal = false;                   // whether the noise is
 };
 
 // For a baseline whose log hazards stand in for the intercept.

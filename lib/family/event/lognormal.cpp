@@ -12,9 +12,9 @@ namespace tenon::HWY_NAMESPACE {
 namespace {
 
 struct LogDensity : RowKernel<LogDensity> {
-  static HWY_INLINE auto evaluate(Variable<0> eta, Variable<1> inverse_sigma, Vec log_time) {
-    const auto z = (log_time - eta) * inverse_sigma;
-    return -0.5 * z * z + log(inverse_sigma) - (log_time + kLogSqrtTwoPi);
+  static HWY_INLINE auto evaluate(Variable<0> eta, Variable<1> log_sigma, Vec log_time) {
+    const auto z = (log_time - eta) * exp(-log_sigma);
+    return -0.5 * z * z - log_sigma - (log_time + kLogSqrtTwoPi);
   }
 };
 

@@ -34,10 +34,11 @@ class Hazard {
   // The inputs of an accelerated failure time family's functions.
   struct Accelerated {
     Expression eta;
-    Expression inverse_sigma;
+    Expression log_sigma;
     Expression log_time;
 
-    Expression apply(const RowFunction* function) const;
+    Expression log_density(const AcceleratedFailure& noise) const;
+    Expression cumulative_hazard(const AcceleratedFailure& noise) const;
   };
 
   Accelerated add_accelerated(const Instants& at, Sheet& sheet) const;

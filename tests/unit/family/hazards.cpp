@@ -141,10 +141,13 @@ TEST(accelerated_families_match_their_distributions) {
     const auto check_family = [&](const char* name, double density, double log_survival) {
       const AcceleratedFailure& noise = *find_event_family(name)->accelerated;
       Row row;
-      const std::initializer_list<Expression> inputs{row.input(0.4), row.input(1 / sigma),
-                                                     constant(row.sheet, std::log(time))};
-      check(row, call(*noise.log_density, inputs), std::log(density / (sigma * time)));
-      check(row, call(*noise.cumulative_hazard, inputs), -log_survival);
+      const Expression eta = row.input(0.4);
+      const Expression log_sigma = row.input(std::log(sigma));
+      const Expression log_time = constant(row.sheet, std::log(time));
+      check(row, call(*noise.log_density, {eta, log_sigma, log_time}),
+            std::log(density / (sigma * time)));
+      check(row, call(*noise.cumulative_hazard, {eta, exp_minus(log_sigma), log_time}),
+            -log_survival);
     };
     const double tail = std::erfc(std::abs(z) / std::numbers::sqrt2) / 2;
     check_family("lognormal", std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi),
