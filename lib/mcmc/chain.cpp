@@ -43,7 +43,8 @@ Metric hastened(const Metric& metric, double coupling, const Target& target) {
   constexpr double kMostStretch = 2.2;
   const int size = target.dense_size();
   const double ratio = static_cast<double>(target.mask().size()) * kLanes / size;
-  const double stretch = std::min({std::pow(ratio, 0.25) / 1.8, 0.8 * coupling, kMostStretch});
+  const double stretch =
+      std::min({std::pow(ratio, 0.25) / 1.8, 0.7 * coupling * coupling, kMostStretch});
   if (size == 0 || stretch <= 1) return metric;
   std::vector<double> factor = metric.size() > 0 ? metric.factor() : std::vector<double>(size, 1);
   for (double& entry : factor) entry *= stretch;
