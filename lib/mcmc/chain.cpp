@@ -37,14 +37,13 @@ double largest_log_change(const Metric& before, const Metric& after) {
 }
 
 // Where the other coordinates are many, they set the step size, and the leading ones could bear a
-// longer step. If those are tied to the others they mix slowly, so their metric is stretched to
+// longer step. Those are the slowest to mix, so their metric is stretched to
 // give them one.
-Metric hastened(const Metric& metric, double coupling, const Target& target) {
+Metric hastened(const Metric& metric, const Target& target) {
   constexpr double kMostStretch = 2.2;
   const int size = target.dense_size();
   const double ratio = static_cast<double>(target.mask().size()) * kLanes / size;
-  const double stretch =
-      std::min({std::pow(ratio, 0.25) / 1.8, 0.7 * coupling * coupling, kMostStretch});
+  const double stretch = std::min(std::pow(ratio, 0.25) / 1.8, kMostStretch);
   if (size == 0 || stretch <= 1) return metric;
   std::vector<double> factor = metric.size() > 0 ? metric.factor() : std::vector<double>(size, 1);
   for (double& entry : factor) entry *= stretch;
@@ -137,7 +136,7 @@ void Chain::record_for_metric() {
 }
 
 void Chain::update_metric() {
-  Metric metric = hastened(estimator_.estimate(), estimator_.coupling(), system_.target());
+  Metric metric = hastened(estimator_.estimate(), system_.target());
   estimator_ = MetricEstimator(system_.target().dense_size());
   const double change = largest_log_change(system_.metric(), metric);
   metric.solve(position_.data());

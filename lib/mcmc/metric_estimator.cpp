@@ -125,15 +125,6 @@ double MetricEstimator::scale(int i) const {
   return std::exp(shrink(std::log(x / g), kScaleThreshold * error) / 4);
 }
 
-double MetricEstimator::coupling() const {
-  double largest = 1;
-  for (int i = 0; i < size_; ++i) {
-    if (!has_moved(i)) continue;
-    largest = std::max(largest, std::sqrt(position_.squares[i] * gradient_.squares[i]) / count_);
-  }
-  return largest;
-}
-
 Metric MetricEstimator::estimate() const {
   VectorXd scales(size_);
   for (int i = 0; i < size_; ++i) scales[i] = scale(i);

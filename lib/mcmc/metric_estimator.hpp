@@ -22,9 +22,6 @@ class MetricEstimator {
   // Reads the leading coordinates, as the target has them.
   void add(const Pack* position, const Pack* gradient);
   Metric estimate() const;
-  // The largest ratio of a coordinate's spread to its spread given all the others: one if they are
-  // independent.
-  double coupling() const;
 
  private:
   // Welford's running mean and sums of products of deviations.
