@@ -107,7 +107,7 @@ bool integrate(const Approximation& approximation, Care care, OuterSample& sampl
     error = fit_marginals(approximation, sample, fit);
     done = sample.size() >= budget.most || (error <= tolerance && !sample.degenerate());
     if (done || sample.degenerate()) audited = sample.audit(threads);
-    if (audited > 4 * tolerance) return false;
+    if (audited > 3 * tolerance) return false;
   }
   for (double& own : fit.integration.error) {
     if (own > 0)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 
 #include "numeric/parallel.hpp"
 #include "numeric/sobol.hpp"
@@ -141,29 +140,30 @@ void OuterSample::weigh() {
 }
 
 double OuterSample::audit(int threads) const {
-  constexpr int kHeaviest = 2;
-  constexpr int kTypical = 4;
-  if (care_ == Care::thorough || approximation_.density.blocks().active == 0) return 0;
-  std::vector<int> chosen(size());
-  std::iota(chosen.begin(), chosen.end(), 0);
-  std::partial_sort(chosen.begin(), chosen.begin() + kHeaviest, chosen.end(),
-                    [&](int a, int b) { return weights_[a] > weights_[b]; });
-  chosen.resize(kHeaviest);
-  double below = 0;
-  for (int i = 0; i < size(); ++i) {
-    below += weights_[i];
-    while (below * kTypical > static_cast<double>(chosen.size()) - kHeaviest + 0.5)
-      chosen.push_back(i);
+  constexpr double kShareOfWork = 0.1;
+  if (care_ == Care::thorough || approximation_.density.blocks().active == 0 ||
+      centre_.size() == 0) {
+    return 0;
   }
+  const double affordable = kShareOfWork * size() * approximation_.cost(Care::quick) /
+                            approximation_.cost(Care::thorough);
+  const int count = static_cast<int>(std::clamp(affordable, 6.0, 48.0));
+  // Frozen sites fail far out along some axis, so such points are picked more often and count less.
+  const Eigen::ArrayXd reach =
+      white_points_.array().square().square().rowwise().mean().min(1e3) + 0.3;
+  const Eigen::ArrayXd chances = weights_.array() * reach / (weights_.array() * reach).sum();
   Evaluator evaluator(approximation_, threads, Care::thorough);
-  Eigen::ArrayXd changes(chosen.size());
-  Eigen::ArrayXd shares = Eigen::ArrayXd::Constant(changes.size(), 1.0 / kTypical);
+  Eigen::ArrayXd changes(count);
+  Eigen::ArrayXd shares(count);
   Vector gradient;
-  for (int k = 0; k < changes.size(); ++k) {
-    changes[k] = evaluator.at_outer(points_.col(chosen[k]), gradient) - log_posterior_[chosen[k]];
-    // A heavy point stands for the others like it.
-    if (k < kHeaviest) shares[k] = 5 * weights_[chosen[k]];
+  double below = 0;
+  for (int k = 0, i = 0; k < count; ++k) {
+    while (i + 1 < size() && (below + chances[i]) * count < k + 0.5) below += chances[i++];
+    changes[k] = evaluator.at_outer(points_.col(i), gradient) - log_posterior_[i];
+    shares[k] = 1 / reach[i];
   }
+  // A point that was undervalued deserves more weight than it has.
+  shares *= (changes - (shares * changes).sum() / shares.sum()).max(0).min(5).exp();
   shares /= shares.sum();
   const double spread = std::sqrt((shares * (changes - (shares * changes).sum()).square()).sum());
   return std::isnan(spread) ? INFINITY : spread;

@@ -34,7 +34,7 @@ class OuterSample {
   // Of the covariance, as the gradients give it.
   const CovarianceRoot& spread() const { return spread_; }
 
-  // Evaluates a few points thoroughly, the heaviest among them, and returns the spread of what that
+  // Evaluates a few points thoroughly and returns the spread of what that
   // changes. It bounds the shift in any mean, in standard deviations.
   double audit(int threads) const;
 

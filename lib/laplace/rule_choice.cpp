@@ -93,6 +93,7 @@ Levels refined(Ladder& ladder, Levels levels, int axis, double growth) {
 ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& density,
                        const std::vector<Vector>& probes, const Matrix& covariance,
                        double tolerance, bool baskets) {
+  constexpr int kSmallRule = 128;
   constexpr double kBasketTolerance = 0.005;  // in the logarithm of the integrals
   Ladder ladder(dimension, density, probes, covariance);
   std::vector<Levels> path{least};
@@ -122,6 +123,10 @@ ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& de
     ChosenRule chosen = ladder.corrected(path[step], path.back());
     if (!(chosen.error < tolerance)) continue;
     chosen.error = std::hypot(chosen.error, errors.norm());
+    Levels spare = path.back();
+    for (int& level : spare) level = std::max(level, 1);
+    if (ladder.rule(spare) && ladder.rule(spare)->size() <= kSmallRule)
+      chosen.reference = *ladder.rule(spare);
     chosen.remainder = remainders.sum();
     return chosen;
   }

@@ -20,7 +20,7 @@ struct ChosenRule {
   // Add constant + tilt'position to the log density that the rule gives. Empty for no tilt.
   double constant = 0;
   Vector tilt{};
-  SubjectRule reference{};  // the fine rule
+  SubjectRule reference{};  // the fine rule, with three nodes an axis where that is cheap
   double remainder = 0;     // what still finer rules add to its log density
   double error = 0;         // what is left, as a shift in posterior standard deviations
 };
