@@ -4,6 +4,12 @@ project(tenon VERSION 1.0.0 LANGUAGES C CXX
 
 option(TENON_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+# A parent project's choice is followed, but its cache is left alone.
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build libtenon.so in place of libtenon.a" ON)
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+  set(BUILD_SHARED_LIBS ON)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,7 +25,9 @@ add_compile_options(-Wall -Wextra -Wpedantic)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/pkgconfig/cmake")
 add_subdirectory(lib)
 add_subdirectory(bindings/cli)
+add_subdirectory(pkgconfig)
 if(TENON_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(tests/installed)
 endif()

@@ -49,7 +49,7 @@ tenon_layer(report compare simulate)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/api/tenon.map)
-add_library(tenon_library SHARED ${api_sources})
+add_library(tenon_library ${api_sources})
 add_library(tenon::tenon ALIAS tenon_library)
 target_include_directories(tenon_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tenon_library PRIVATE tenon_report)
@@ -58,6 +58,9 @@ target_link_options(tenon_library PRIVATE
 set_target_properties(tenon_library PROPERTIES
   OUTPUT_NAME tenon VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${version_script})
+if(NOT BUILD_SHARED_LIBS)
+  include(../pkgconfig/cmake/static.cmake)
+endif()
 
 # Its loops over a subject's few effects must be unrolled, and not turned into library calls.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -1,0 +1,43 @@
+# Makes libtenon.a hold every layer, and sets `private_libraries` to the flags that link the rest.
+get_directory_property(layers BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM layers tenon_library tenon_settings)
+foreach(layer IN LISTS layers)
+  target_sources(tenon_library PRIVATE $<TARGET_OBJECTS:${layer}>)
+endforeach()
+
+get_target_property(dependencies tenon_settings INTERFACE_LINK_LIBRARIES)
+set(files ${OpenMP_CXX_LIBRARIES})
+foreach(dependency IN LISTS dependencies)
+  if(NOT TARGET ${dependency})
+    list(APPEND files ${dependency})
+    continue()
+  endif()
+  get_target_property(type ${dependency} TYPE)
+  if(NOT type STREQUAL INTERFACE_LIBRARY)
+    get_target_property(file ${dependency} LOCATION)
+    list(APPEND files ${file})
+  endif()
+endforeach()
+
+set(flags "")
+foreach(file IN LISTS files)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET file STEM name)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND flags "-L${folder}")
+  endif()
+  string(REGEX REPLACE "^lib" "-l" flag "${name}")
+  list(APPEND flags ${flag})
+endforeach()
+
+# A C, Fortran or Rust compiler does not link the C++ runtime unasked.
+set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(REMOVE_ITEM runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+list(TRANSFORM runtime PREPEND -l)
+list(APPEND flags ${runtime})
+list(REMOVE_DUPLICATES flags)
+
+list(JOIN flags " " private_libraries)
+list(TRANSFORM flags REPLACE ".+" "$<INSTALL_INTERFACE:\\0>")
+set_property(TARGET tenon_library PROPERTY INTERFACE_LINK_LIBRARIES
+  $<BUILD_INTERFACE:$<LINK_ONLY:tenon_report>> ${flags})

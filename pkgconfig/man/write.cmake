@@ -1,0 +1,30 @@
+# Writes PAGE from tenon.1.in, with a section for each command that PROGRAM's help lists.
+function(help_of variable)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${help}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+string(REGEX REPLACE ".*\nSubcommands:" "" overview "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" commands "${overview}")
+list(TRANSFORM commands STRIP)
+
+set(COMMANDS "")
+foreach(command IN LISTS commands)
+  help_of(help ${command})
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REGEX REPLACE "\n  -h,--help[^\n]*" "" help "${help}")
+  string(REGEX REPLACE "\n\n(Positionals|Options):" "" help "${help}")
+  string(REGEX REPLACE "^([^\n]*)\nUsage: ([^\n]*)" ".SS \"\\2\"\n\\1." help "${help}")
+  # An option's help follows it after two spaces or more, or stands indented on the next line.
+  string(REGEX REPLACE "\n   +" "  " help "${help}")
+  string(REGEX REPLACE "\n  ([^ \n]+)(( [^ \n]+)*) *" "\n.TP\n\\\\fB\\1\\\\fR\\2\n\\\\&" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(REPLACE "'" "\\(aq" help "${help}")
+  string(STRIP "${help}" help)
+  string(APPEND COMMANDS "${help}\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/tenon.1.in ${PAGE} @ONLY)
+file(TOUCH ${PAGE})
