@@ -157,10 +157,20 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), parameter :: TENON_TEXT = 1
     integer(c_int32_t) :: holds
+    integer :: columns
     type(c_ptr) :: text
     type(c_ptr) :: failure
     integer(c_int32_t) :: status
 
+    columns = 0
+    call self%shape(columns=columns, stat=stat, errmsg=errmsg)
+    if (present(stat)) then
+      if (stat /= TENON_OK) return
+    end if
+    if (index < 1 .or. index > columns) then
+      call refuse("the table has no column of that index; they count from 1", stat, errmsg)
+      return
+    end if
     status = tenon_table_column(self%raw, index - 1_c_int64_t, text, holds, failure)
     if (status == TENON_OK) name = from_c(text)
     if (status == TENON_OK .and. present(is_text)) is_text = holds == TENON_TEXT

@@ -1,4 +1,4 @@
-! Runs in a copy of tests/data/bindings. With an argument, it makes a call that fails without `stat`.
+! Runs in a copy of tests/data/bindings. With an argument, it fails a call that has no `stat`.
 module counting
   use, intrinsic :: iso_fortran_env, only: real64
   use tenon
@@ -120,6 +120,8 @@ contains
     call table%shape(rows, columns)
     call table%column(2, text, is_text)
     call expect(rows == 3 .and. columns == 4 .and. len(text) == 3 .and. is_text, "headings")
+    call table%column(5, text, stat=stat)
+    call expect(stat == TENON_INVALID_ARGUMENT, "a column past the last")
     call table%get("strided", values)
     call expect(all(nint(values) == [2, 4, 6]), "an array section")
     call table%get("flag", values)

@@ -19,9 +19,9 @@ end
 
 function add!(table::Table, name::String, values::AbstractVector)
     if all(is_number, values)
-        return add!(table, name, Float64[ismissing(x) ? NaN : x for x in values])
+        return add!(table, name, Float64[is_absent(x) ? NaN : x for x in values])
     end
-    add!(table, name, Maybe{String}[ismissing(x) ? missing : string(x) for x in values])
+    add!(table, name, Maybe{String}[is_absent(x) ? missing : string(x) for x in values])
 end
 
 add!(::Table, name::String, values) =
@@ -29,7 +29,8 @@ add!(::Table, name::String, values) =
 
 # Integers too long for a Float64 go as text, so that different labels stay different.
 is_number(value::Integer) = -2^53 <= value <= 2^53
-is_number(value) = value isa Maybe{Real}
+is_number(value) = value isa Real || is_absent(value)
+is_absent(value) = value isa Union{Missing,Nothing}
 
 named_columns(columns::AbstractDict) = columns
 named_columns(columns) = (name => getproperty(columns, name) for name in propertynames(columns))

@@ -25,7 +25,7 @@ end
         table = only(Tenon.push_table!(Tenon.Table[], "t", (; values)))
         return Tenon.columns(table).values
     end
-    @test isequal(round_trip([1.5, missing, NaN]), [1.5, missing, missing])
+    @test isequal(round_trip([1.5, missing, NaN, nothing]), [1.5, missing, missing, missing])
     @test isequal(round_trip(["é", missing, "b"]), ["é", missing, "b"])
     @test round_trip(view([true, false, true], 1:2)) == [1, 0]
     @test round_trip([:a, :b]) == round_trip(split("a b")) == ["a", "b"]
