@@ -46,3 +46,8 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${kind}_${name} PROPERTIES ENVIRONMENT
     "TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
 endforeach()
+
+option(TENON_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
+if(TENON_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
