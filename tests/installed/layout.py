@@ -1,6 +1,5 @@
 """What is installed lies under DESTDIR, knows nothing of the checkout, and works once it is moved."""
 
-import json
 import os
 import re
 import tempfile
@@ -52,9 +51,9 @@ class Layout(unittest.TestCase):
                 self.assertIn(f"\\fB{option}\\fR", section)
 
     def test_no_flag_names_a_processor(self):
-        for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-            self.assertNotRegex(entry["command"], r" -m(arch|cpu|avx|sse|fma)")
+        for path in [*ROOT.glob("CMake*.*"), *ROOT.glob("lib/**/CMakeLists.txt"), *ROOT.glob("bindings/*/CMakeLists.txt")]:
+            self.assertNotRegex(path.read_text(), r"\W-m(arch|cpu|avx|sse|fma)")
 
 
 if __name__ == "__main__":
-    main_with("pkg-config")
+    main_with("pkg-config", "ninja")

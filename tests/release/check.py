@@ -32,7 +32,7 @@ class Release(unittest.TestCase):
     def install(self, *options: str) -> Installation:
         build = self.clone / "build"
         run("cmake", "-G", "Ninja", "-S", self.clone, "-B", build, "-DTENON_BUILD_TESTS=OFF", *SETTINGS, *options)
-        run("cmake", "--build", build, "--parallel", str(os.cpu_count()))
+        run("cmake", "--build", build, "--parallel", str(os.cpu_count()), "--", "-k0")
         return Installation.of_build(self.folder, build)
 
     def check(self, tenon: Installation) -> None:
