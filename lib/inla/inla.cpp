@@ -91,8 +91,15 @@ double fit_marginals(const Approximation& approximation, const OuterSample& samp
   return worst;
 }
 
+// Within half a minute, or a few times the work that the quick way took.
+bool can_be_thorough(const Approximation& approximation, double tolerance) {
+  const double cost = approximation.cost(Care::thorough);
+  return cost * Budget(approximation, Care::thorough, tolerance).least < 3e10 ||
+         cost < 8 * approximation.cost(Care::quick);
+}
+
 // Adds points until the marginals meet the tolerance or the budget is spent. Returns false, leaving
-// them unfinished, if the subjects' integrals prove unreliable away from the mode.
+// them unfinished, if the subjects' integrals prove unreliable away from the mode and more care is affordable.
 bool integrate(const Approximation& approximation, Care care, OuterSample& sample, Fit& fit,
                const Progress& progress) {
   const double tolerance = fit.options.tolerance;
@@ -107,11 +114,12 @@ bool integrate(const Approximation& approximation, Care care, OuterSample& sampl
     error = fit_marginals(approximation, sample, fit);
     done = sample.size() >= budget.most || (error <= tolerance && !sample.degenerate());
     if (done || sample.degenerate()) audited = sample.audit(threads);
-    if (audited > 3 * tolerance) return false;
+    if (audited < 3 * tolerance) audited = 0;
+    if (audited > 0 && can_be_thorough(approximation, tolerance)) return false;
   }
   for (double& own : fit.integration.error) {
     if (own > 0)
-      own = std::hypot(own, approximation.subjects.error, approximation.correction.error);
+      own = std::hypot(own, approximation.subjects.error, std::hypot(approximation.correction.error, audited));
   }
   fit.integration.subject_nodes =
       (care == Care::quick ? approximation.subjects.rule : approximation.subjects.reference).size();
