@@ -1,5 +1,8 @@
 #include "laplace/approximation.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "model/model.hpp"
@@ -10,6 +13,26 @@ namespace {
 // In standard deviations.
 constexpr double kPeakTolerance = 0.05;
 constexpr double kExactField = 0.01;
+
+Error no_density() {
+  return Error(Status::numerical,
+               "the posterior density is zero or not finite at the starting values; check the "
+               "data for extreme values, or give other values under [initial]");
+}
+
+// Their curvature is a dense matrix.
+void require_few_parameters(const ParameterMap& parameters) {
+  constexpr int kMaxParameters = 5'000;
+  int count = parameters.free_count();
+  for (const SharedFactor& factor : parameters.shared_factors()) {
+    if (factor.feeds_coefficients) count += factor.levels * factor.covariance.size();
+  }
+  if (count <= kMaxParameters) return;
+  throw Error(Status::limit,
+              fmt::format("the model has {} parameters, and the limit is {}; give a factor with "
+                          "many levels random effects, as in (1 | site), or use fewer cuts",
+                          count, kMaxParameters));
+}
 
 class Search {
  public:
@@ -54,15 +77,13 @@ class Search {
 
   void check_start() {
     fit_sites(point_);
-    if (std::isfinite(log_density(point_))) return;
-    throw Error(Status::numerical,
-                "the posterior density is zero or not finite at the starting values; check the "
-                "data for extreme values, or give other values under [initial]");
+    if (!std::isfinite(log_density(point_))) throw no_density();
   }
 
   // Damped Newton steps in the shared effects, until the map is anchored near their mode.
   void settle_shared() {
     constexpr int kMaxSteps = 50;
+    constexpr double kMaxMove = 2;  // of x, which follows the effects along a shear
     for (int step = 0; step < kMaxSteps; ++step) {
       report();
       const double distance =
@@ -70,7 +91,8 @@ class Search {
       if (fit_.gaussian() || !(distance > 0.25)) return;
       const Vector direction = evaluator_.move_to(point_.head(parameters_.free_count())) - point_;
       const double start = log_density(point_);
-      double length = 1;
+      const double move = direction.head(parameters_.free_count()).lpNorm<Eigen::Infinity>();
+      double length = kMaxMove / std::max(move, kMaxMove);
       while (length > 1e-6 && !(log_density(point_ + length * direction) > start)) length *= 0.5;
       if (length <= 1e-6) return;
       point_ += length * direction;
@@ -110,6 +132,7 @@ class Search {
                               : measure_determinant(fit_, false, evaluator_, progress_);
       }
       climb(objective, kPeakTolerance, free_);
+      if (free_.covariance.rows() < free_.x.size()) throw no_density();
       point_ = evaluator_.move_to(free_.x);
       if (parameters_.shared_count() == 0) return;
       if ((corrected || fit_.map.field_size() == 0) && distance_from(before) < 1) return;
@@ -221,6 +244,7 @@ double Approximation::cost(Care care) const {
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
                                                  double tolerance, int threads,
                                                  const Progress& progress) {
+  require_few_parameters(model->parameter_map());
   auto fit = std::make_shared<Approximation>(std::move(model));
   Search(*fit, threads, progress).run(tolerance);
   return fit;

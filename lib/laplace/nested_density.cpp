@@ -106,7 +106,7 @@ double NestedDensity::evaluate(std::span<const double> point, const Nodes& nodes
   }
   value += add_gaussian_sheets(workspace);
   parameters_.backward(point, workspace.natural, adjoint, gradient);
-  return value;
+  return value < INFINITY ? value : NAN;  // an overflow far out must not pass for a peak
 }
 
 // Leaves the totals in the first chunk's sums.

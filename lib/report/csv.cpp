@@ -3,19 +3,10 @@
 #include <cmath>
 
 #include "report/render.hpp"
+#include "table/cell_text.hpp"
 
 namespace tenon {
 namespace {
-
-// Spreadsheets evaluate a cell that starts with one of these, quoted or not, unless it is a number.
-bool looks_like_formula(std::string_view text) {
-  const size_t start = text.find_first_not_of(' ');
-  if (start == std::string_view::npos) return false;
-  if (std::string_view("=+-@\t\r").find(text[start]) == std::string_view::npos) return false;
-  double number = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data() + start, end, number).ptr != end || !std::isfinite(number);
-}
 
 void append_text(std::string& out, std::string_view text) {
   const bool quoted = text.find_first_of(",;\"\t\r\n ") != std::string_view::npos;

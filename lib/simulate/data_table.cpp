@@ -19,6 +19,10 @@ std::string csv_field(const std::string& text) {
   return quoted;
 }
 
+std::string label_field(const std::string& label) {
+  return csv_field(looks_like_formula(label) ? "'" + label : label);
+}
+
 }  // namespace
 
 Frame numbered_frame(std::string name, size_t rows) {
@@ -70,7 +74,7 @@ std::string to_csv(const Frame& frame, bool byte_order_mark) {
       if (column.codes.empty()) {
         return std::isnan(column.numbers[row]) ? "" : number_label(column.numbers[row]);
       }
-      return column.codes[row] < 0 ? "" : csv_field(column.labels[column.codes[row]]);
+      return column.codes[row] < 0 ? "" : label_field(column.labels[column.codes[row]]);
     });
   }
   return text;

@@ -25,12 +25,26 @@ size_t skip_string(std::string_view text, size_t at) {
   return std::min(end, text.size()) - 1;
 }
 
-// toml++ bounds the nesting of values but not that of dotted keys, which it frees by recursion.
-void require_shallow_keys(std::string_view text, std::string_view kind) {
+Error unquoted_character(std::string_view before, std::string_view kind) {
+  const int64_t line = 1 + std::count(before.begin(), before.end(), '\n');
+  return Error(Status::invalid_model,
+               fmt::format("The {} is not valid TOML at line {}: outside straight quotes there is "
+                           "a curly quote, a no-break space or another character beyond ASCII. "
+                           "Retype it, or put it in quotes.",
+                           kind, line),
+               {.row = line});
+}
+
+// Refuses what toml++ 3.3 mishandles. It frees dotted keys by unbounded recursion, and its test for
+// white space has undefined behaviour on letters such as é.
+void screen(std::string_view text, std::string_view kind) {
   constexpr int kMostDots = 8;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   int dots = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if (static_cast<unsigned char>(c) >= 0x80) throw unquoted_character(text.substr(0, at), kind);
     if (c == '"' || c == '\'') at = skip_string(text, at);
     if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
     if (c == '\n' || c == ',' || c == '=') dots = 0;
@@ -105,7 +119,7 @@ TomlValue TomlValue::parse(std::string_view document, std::string_view kind) {
     throw Error(Status::limit, fmt::format("The {} is longer than the limit of {} bytes.", kind,
                                            kMaxModelFileBytes));
   }
-  require_shallow_keys(document, kind);
+  screen(document, kind);
   try {
     return convert(toml::parse(document), {}, {});
   } catch (const toml::parse_error& error) {

@@ -154,6 +154,15 @@ bool looks_like_quantity(std::string_view text) {
        "umol", "iu", "mm", "cm",  "mmhg", "gy", "min", "days", "weeks", "months", "years"});
 }
 
+bool looks_like_formula(std::string_view text) {
+  const size_t start = text.find_first_not_of(' ');
+  if (start == std::string_view::npos || text == "+" || text == "-") return false;
+  if (std::string_view("=+-@\t\r").find(text[start]) == std::string_view::npos) return false;
+  double number = 0;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data() + start, end, number).ptr != end || !std::isfinite(number);
+}
+
 std::string number_label(double value) {
   if (value == std::trunc(value)) return fmt::format("{:.0f}", value + 0.0);
   return fmt::format("{}", value);

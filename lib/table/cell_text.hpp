@@ -24,6 +24,10 @@ bool could_be_grouped(std::string_view number, char mark);
 // Whether text that is not a number was meant as a quantity: <0.5, 45%, 12 mg, 1,234.5, a date.
 bool looks_like_quantity(std::string_view text);
 
+// Whether a spreadsheet would evaluate the cell, quoted or not. Such text is written after an
+// apostrophe, which reading takes off again.
+bool looks_like_formula(std::string_view text);
+
 // A whole number's plain digits; for any other, the shortest text that reads back exactly.
 std::string number_label(double value);
 

@@ -57,13 +57,14 @@ Survey survey_first_row(const CsvLayout& layout) {
   return survey;
 }
 
-// A stray quotation mark does no harm until it swallows a line end, and with it whole rows.
+// A stray quotation mark does no harm until it swallows a separator or a line end, as libcsv
+// lets it do in `"high" dose,"x"`.
 void require_strict_quoting(const CsvLayout& layout, const std::string& table) {
   Survey survey{layout.body_line};
   CsvParser parser(survey, layout.separator, true);
   if (parser.feed(layout.body) && parser.finish()) return;
   throw line_error(table, survey.line,
-                   "a quotation mark is unclosed or out of place, so that rows run together. Put "
+                   "a quotation mark is unclosed or out of place, so that fields run together. Put "
                    "the whole field in quotes, and double those inside it.");
 }
 
@@ -92,15 +93,16 @@ class BodyReader {
   }
 
   bool has_row_names() const { return !first_extra_.empty(); }
-  bool has_multiline_fields() const { return has_multiline_fields_; }
+  bool may_run_together() const { return may_run_together_; }
 
   void field(std::string_view text) {
-    if (has_quotes_) breaks_in_row_ += count_line_ends(text);
+    if (has_quotes_) note_quoted(text);
     text = trim(text);
     if (!text.empty()) filled_ = position_ + 1;
     if (position_ >= targets_.size()) {
       if (!text.empty()) throw too_wide(line_, text);
     } else if (!targets_[position_].empty() && !missing_.matches(text)) {
+      if (text.front() == '\'' && looks_like_formula(text.substr(1))) text.remove_prefix(1);
       for (const size_t column : targets_[position_]) columns_[column].characters += text;
     }
     ++position_;
@@ -108,12 +110,17 @@ class BodyReader {
 
   void end_row() {
     if (filled_ > 0) keep_row();
-    has_multiline_fields_ = has_multiline_fields_ || breaks_in_row_ > 0;
     line_ += 1 + breaks_in_row_;
     position_ = filled_ = breaks_in_row_ = 0;
   }
 
  private:
+  void note_quoted(std::string_view text) {
+    breaks_in_row_ += count_line_ends(text);
+    may_run_together_ |= breaks_in_row_ > 0 ||
+                         (text.find('"') != text.npos && text.find(layout_.separator) != text.npos);
+  }
+
   void keep_row() {
     if (has_row_names() && filled_ != targets_.size()) {
       throw too_wide(origin_.lines.front(), first_extra_);
@@ -142,7 +149,7 @@ class BodyReader {
   std::vector<std::vector<size_t>> targets_;  // per field of a row, the columns that keep it
   std::string first_extra_;                   // the first row's field past the header, if only one
   const bool has_quotes_;
-  bool has_multiline_fields_ = false;
+  bool may_run_together_ = false;
   int line_;
   int breaks_in_row_ = 0;
   size_t position_ = 0;
@@ -182,7 +189,7 @@ Cells read_csv(const std::string& table, std::string_view bytes, const ReadReque
   BodyReader reader(layout, request, *origin, cells.columns);
   CsvParser parser(reader, layout.separator);
   parser.feed(layout.body);
-  if (!parser.finish() || reader.has_multiline_fields()) require_strict_quoting(layout, table);
+  if (!parser.finish() || reader.may_run_together()) require_strict_quoting(layout, table);
 
   const char mark = decimal_mark(cells.columns, layout.separator);
   for (CellColumn& column : cells.columns) {

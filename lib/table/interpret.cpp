@@ -154,9 +154,10 @@ void require_distinct_spelling(const Column& column, std::span<const Cell> cells
   const std::vector<std::string> pair = lookalike_labels(column.labels);
   if (pair.empty()) return;
   throw first_with(pair[1], cells)
-      .error(fmt::format("the levels {} differ only in case or spacing. Spell them alike, or list "
-                         "both under [levels]. The levels are {}.",
-                         quoted_list(pair), quoted_list(column.labels, 20)));
+      .error(fmt::format(
+          "the levels {} differ only in case, spacing or a full stop. Spell them alike, or list "
+          "both under [levels]. The levels are {}.",
+          quoted_list(pair), quoted_list(column.labels, 20)));
 }
 
 }  // namespace

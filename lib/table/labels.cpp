@@ -28,7 +28,9 @@ uint32_t hash_of(std::string_view label) {
   return static_cast<uint32_t>(std::hash<std::string_view>{}(label));
 }
 
-std::string without_case_and_spaces(std::string_view label) {
+// Without case, spaces or a closing full stop.
+std::string plainest_spelling(std::string_view label) {
+  if (label.ends_with('.')) label.remove_suffix(1);
   const std::string lower = lower_case(label);
   std::string folded;
   for (size_t i = 0; i < lower.size(); ++i) {
@@ -119,7 +121,7 @@ std::vector<std::string> lookalike_labels(std::span<const std::string> labels) {
   if (std::all_of(labels.begin(), labels.end(), is_digits)) return {};
   LabelIndex folded;
   for (size_t k = 0; k < labels.size(); ++k) {
-    const size_t first = folded.code(without_case_and_spaces(labels[k]));
+    const size_t first = folded.code(plainest_spelling(labels[k]));
     if (first < k) return {labels[first], labels[k]};
   }
   return {};

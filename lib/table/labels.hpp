@@ -47,7 +47,7 @@ class LabelIndex {
 std::vector<int32_t> places_among(std::span<const std::string> labels,
                                   std::span<const std::string> order);
 
-// Two labels that differ only in case or spacing; none if there are no such.
+// Two labels that differ only in case, spacing or a closing full stop; none if there are no such.
 std::vector<std::string> lookalike_labels(std::span<const std::string> labels);
 
 }  // namespace tenon

@@ -6,7 +6,8 @@ from random import Random
 
 from cases import events, families, joint, structures
 from cases.case import changed, poisson, single
-from fits import FitTest
+from fits import METHODS, QUANTILES, FitTest
+from project import ROOT
 
 
 def mixed(name: str, subjects: int = 60):
@@ -34,6 +35,12 @@ class HardData(FitTest):
             with self.subTest(name):
                 rows = self.check(changed(mixed(name), y=noise))
                 self.assertLess(rows["sd[id,y.Intercept]"]["q10"], 0.1)
+
+    def test_a_marker_that_hardly_differs_between_subjects(self):
+        model = ROOT / "tests/data/weak-marker/model.toml"
+        self.assert_agreement(*(
+            self.json("fit", model, "--method", method, "--quantiles", QUANTILES) for method in METHODS
+        ))
 
     def test_an_empty_ordinal_category(self):
         rows = self.check(changed(mixed("ordinal-logit"), y=lambda row: row["y"] + (row["y"] > 2)))

@@ -104,7 +104,7 @@ void read_text(std::string_view bytes, NumberTable& table) {
     ++sink.line;
     if (!in_quotation && line.front() == '#') {
       table.comments.push_back({std::string(trim(line.substr(1))), table.rows()});
-    } else if (in_quotation || !trim(line).empty()) {
+    } else if (in_quotation || line.find_first_not_of(",;\t\n ") != line.npos) {
       if (!parser) parser.emplace(sink, separator_of(line));
       parser->feed(line);
       in_quotation ^= std::count(line.begin(), line.end(), '"') % 2 == 1;

@@ -49,8 +49,10 @@ void warn_of_lookalikes(const std::string& column, const std::vector<std::string
                         Dataset& dataset, std::string_view noun = "") {
   const std::vector<std::string> pair = lookalike_labels(labels);
   if (pair.empty()) return;
-  warn(dataset, fmt::format("In {}, {}{} differ only in case or spacing, and count as two labels.",
-                            in_quotes(column), noun, quoted_list(pair)));
+  warn(dataset,
+       fmt::format(
+           "In {}, {}{} differ only in case, spacing or a full stop, and count as two labels.",
+           in_quotes(column), noun, quoted_list(pair)));
 }
 
 void review_outcome(const Spec& spec, size_t o, const OutcomeNeeds& needs, Dataset& dataset) {

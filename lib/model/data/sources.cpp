@@ -54,6 +54,20 @@ ReadRequest request_for(const std::string& data, const Spec& spec,
   return request;
 }
 
+// Headings are matched whatever their case, but a covariate `Time` that is in truth the column
+// `time` would not run with time, and a group `ID` would be taken for clusters.
+void require_spelling_of_keys(const Spec& spec, const ColumnNeed& need, const Cells& cells) {
+  for (const auto& [key, name] : {std::pair{"subject", &spec.subject}, {"time", &spec.time}}) {
+    if (!need.covariate || need.name == *name || lower_case(need.name) != lower_case(*name) ||
+        positions_of(need.name, cells.header) != positions_of(*name, cells.header)) {
+      continue;
+    }
+    throw key_error(key,
+                    fmt::format("{} here and {} in a formula name one column. Spell them alike.",
+                                in_quotes(*name), in_quotes(need.name)));
+  }
+}
+
 // One column of one table, subject by subject.
 struct SubjectValues {
   std::vector<Cell> first;  // that is not missing
@@ -125,6 +139,7 @@ void Sources::add_source(int outcome, const ColumnNeed& need) {
   const LinkedTable& table = *table_of_[outcome];
   ColumnSource source{&need, &table, table.cells.find(need.name), nullptr};
   if (!source.own && need.optional) return;
+  if (source.own) require_spelling_of_keys(spec_, need, table.cells);
 
   const auto holders = std::count_if(tables_.begin(), tables_.end(),
                                      [&](const LinkedTable& t) { return t.cells.find(need.name); });

@@ -35,6 +35,19 @@ Column labelled(const Expr& expr, const Rows& rows) {
   return result;
 }
 
+// New data may say TRUE where the fitted data said true.
+std::vector<int32_t> places_of(const std::vector<std::string>& labels,
+                               const std::vector<std::string>& levels) {
+  std::vector<int32_t> places = places_among(labels, levels);
+  for (size_t k = 0; k < labels.size(); ++k) {
+    const std::optional<bool> truth = parse_logical(labels[k]);
+    if (places[k] >= 0 || !truth) continue;
+    const auto same = std::ranges::find(levels, truth, parse_logical);
+    if (same != levels.end()) places[k] = static_cast<int32_t>(same - levels.begin());
+  }
+  return places;
+}
+
 }  // namespace
 
 std::vector<std::string> factor_levels(const Expr& expr, const Rows& rows) {
@@ -51,7 +64,7 @@ std::vector<std::string> factor_levels(const Expr& expr, const Rows& rows) {
 std::vector<int32_t> factor_codes(const Expr& expr, const Rows& rows,
                                   const std::vector<std::string>& levels) {
   Column column = labelled(expr, rows);
-  const std::vector<int32_t> places = places_among(column.labels, levels);
+  const std::vector<int32_t> places = places_of(column.labels, levels);
   for (size_t i = 0; i < rows.size(); ++i) {
     const std::string& label = column.labels[column.codes[i]];
     if ((column.codes[i] = places[column.codes[i]]) >= 0) continue;

@@ -1,0 +1,154 @@
+"""Files as people save them, and labels that mean something to a parser, through the program."""
+
+import csv
+import html.parser
+import io
+import unittest
+
+from project import ProgramTest, by_name
+
+# Each label, as parameter names spell it.
+LABELS = {"HER2+": "HER2+", "HER2-": "HER2-", "a,b": "`a,b`", "x]": "`x]`", ">=65": ">=65",
+          "=1+1": "=1+1", "<script>": "<script>", 'say "x"': 'say "x"', "@é\\": "@é\\"}
+MODEL = """
+subject = "id"
+time = "t"
+[[outcome]]
+name = "y"
+data = "data.csv"
+formula = "y ~ {}"
+family = "gaussian"
+[priors]
+sigma = "fixed(1)"
+"""
+
+
+def as_csv(rows, **dialect) -> str:
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text: str):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, _):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class OddLabels(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        rows = [(label, t, label, 2 * k) for k, label in enumerate(LABELS) for t in range(3)]
+        self.write("data.csv", as_csv([("id", "t", "g", "y"), *rows]))
+        self.names = [f"beta[y,g={name}]" for name in LABELS.values()]
+        priors = "".join(f"'{name}' = 'normal({-2 * k}, 1)'\n" for k, name in enumerate(self.names))
+        self.write("model.toml", MODEL.format("0 + g") + priors)
+
+    def test_each_has_its_own_prior_and_quantity(self):
+        quantities = [f"2*{name}" for name in self.names]
+        options = [word for text in quantities for word in ("--quantity", text)]
+        rows = by_name(self.json("fit", "model.toml", *options)["parameters"])
+        for k, name in enumerate(self.names):  # (3 * 2k - 2k) / (3 + 1)
+            self.assertAlmostEqual(rows[name]["mean"], k, delta=0.01)
+            self.assertAlmostEqual(rows[quantities[k]]["mean"], 2 * k, delta=0.02)
+
+    def test_draws_read_back_under_their_names(self):
+        self.tenon("fit", "model.toml", "--method", "mcmc", "--draws-csv", "draws.csv")
+        self.assertLessEqual(set(self.names), set(by_name(self.json("diagnose", "draws.csv")["parameters"])))
+
+    def test_a_page_shows_them_as_text(self):
+        self.tenon("fit", "model.toml", "--html", "odd.html")
+        page = Page(self.read("odd.html"))
+        self.assertEqual(page.tags.count("script"), 1)  # its own
+        for name in self.names:
+            self.assertIn(name, page.text)
+
+    def test_check_shows_them(self):
+        shown = self.tenon("check", "model.toml").stdout
+        for name in self.names:
+            self.assertIn(name, shown)
+
+    def test_no_cell_of_a_csv_is_a_spreadsheet_formula(self):
+        self.tenon("fit", "model.toml", "--save", "odd.fit")
+        predict = ("predict", "odd.fit", "--data", "y=data.csv", "--times", "3")
+        self.assertEqual({row["subject"] for row in self.json(*predict)["predictions"]}, set(LABELS))
+        self.tenon(*predict, "--csv", "predictions=predictions.csv")
+        cells = {row["subject"] for row in csv.DictReader(io.StringIO(self.read("predictions.csv")))}
+        self.assertEqual(len(cells), len(LABELS))
+        self.assertEqual([cell for cell in cells if cell[0] in "=@"], [])
+
+    def test_simulated_files_keep_them(self):
+        self.tenon("fit", "model.toml", "--save", "odd.fit")
+        self.tenon("simulate", "model.toml", "--from-fit", "odd.fit", "--out", "made")
+        self.assertFalse(any(row[0][0] in "=@" for row in csv.reader(io.StringIO(self.read("made/data.csv")))))
+        self.write("made/model.toml", self.read("model.toml"))
+        self.assertLessEqual(set(self.names), set(by_name(self.json("fit", "made/model.toml")["parameters"])))
+
+
+class SavedByPeople(ProgramTest):
+    ROWS = [("id", "t", "ill", "y")] + [(f"s{i // 3}", i % 3 + 0.5, ["true", "false"][i // 3 % 2], i * 7 % 5 + 0.25)
+                                        for i in range(12)]
+
+    def setUp(self):
+        super().setUp()
+        self.write("data.csv", as_csv(self.ROWS))
+        self.write("model.toml", MODEL.format("t + ill + (1 | id)"))
+
+    def test_new_data_may_be_saved_in_any_way(self):
+        self.tenon("fit", "model.toml", "--save", "y.fit")
+        plain = as_csv(self.ROWS)
+        forms = {
+            "plain": plain,
+            "spreadsheet": "\ufeffTitle;;\r\n\r\n" + plain.replace(",", ";").replace(".", ",") + ";;;\r\n",
+            "tabs": as_csv([(*row[:2], "", *row[2:]) for row in self.ROWS], delimiter="\t"),
+            "R": as_csv([(k or "", *row) for k, row in enumerate(self.ROWS)], quoting=csv.QUOTE_ALL)
+            .replace("true", "TRUE").replace("false", "FALSE"),
+        }
+        results = {}
+        for form, text in forms.items():
+            self.write("new data.csv", text)
+            results[form] = self.json("predict", "y.fit", "--data", "y=new data.csv", "--times", "4")["predictions"]
+            self.assertEqual(results[form], results["plain"], form)
+
+    def test_draws_may_have_empty_rows(self):
+        self.tenon("fit", "model.toml", "--method", "mcmc", "--draws", "50", "--draws-csv", "draws.csv")
+        self.write("saved.csv", self.read("draws.csv") + ",,,\n\n,,,,,,\n")
+        self.assertEqual(*(self.json("diagnose", name)["parameters"] for name in ("draws.csv", "saved.csv")))
+
+    def test_a_model_file_from_a_word_processor(self):
+        model = self.read("model.toml")
+        self.write("model.toml", "\ufeff# modèle" + model.replace("\n", "\r\n"))
+        self.tenon("check", "model.toml")
+        for plain, typeset in (('"id"', "“id”"), ("subject =", "subject\xa0=")):
+            self.write("model.toml", model.replace(plain, typeset))
+            self.refused("line 2: outside straight quotes", "check", "model.toml")
+
+    def test_a_stray_quotation_mark_does_not_shift_columns(self):
+        self.write("data.csv", 'id,note,ill,t,y,z\na,"high" dose,"no",1,2,3\n')
+        self.refused("line 2: a quotation mark", "check", "model.toml")
+
+    def test_a_key_and_a_formula_must_spell_their_column_alike(self):
+        for key in ('"id"', '"t"'):
+            self.write("model.toml", MODEL.format("t + (1 | id)").replace(key, key.upper()))
+            self.refused("Spell them alike", "check", "model.toml")
+
+    def test_columns_that_differ_only_in_case_are_distinct(self):
+        self.write("data.csv", as_csv([(*row, k // 4 if k else "T") for k, row in enumerate(self.ROWS)]))
+        self.write("model.toml", MODEL.format("t + T"))
+        self.assertIn("beta[y,T]", self.tenon("check", "model.toml").stdout)
+
+    def test_a_full_stop_does_not_make_another_level(self):
+        self.write("data.csv", "id,t,ill,y\na,0,no,1\nb,0,yes,2\nc,0,yes.,3\n")
+        self.write("model.toml", MODEL.format("I(ill == 'yes')"))
+        self.refused('"yes" and "yes."', "check", "model.toml")
+
+
+if __name__ == "__main__":
+    unittest.main()
