@@ -134,8 +134,7 @@ void add_warnings(const Approximation& approximation, const OuterSample& sample,
   if (sample.degenerate()) {
     fit.warnings.push_back(
         fmt::format("the posterior is far from INLA's approximation ({} points are worth {:.0f}); "
-                    "check the fit "
-                    "by MCMC",
+                    "check the fit by MCMC",
                     sample.size(), sample.effective_size()));
   }
   std::string doubtful;

@@ -4,17 +4,13 @@
 #include <cmath>
 #include <deque>
 
+#include "numeric/log_sum.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/sobol.hpp"
 #include "posterior/marginal.hpp"
 
 namespace tenon {
 namespace {
-
-double log_add(double a, double b) {
-  const double high = std::max(a, b);
-  return std::isinf(high) ? high : high + std::log1p(std::exp(std::min(a, b) - high));
-}
 
 Vector normalised(const Vector& log_weights, double power) {
   const double top = log_weights.maxCoeff();
@@ -74,7 +70,7 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
   const auto dimension = static_cast<int>(centre_.size());
   const Vector earlier_density = proposal.log_density(points_);
   for (int i = 0; i < first; ++i) {
-    log_mixture_[i] = log_add(log_mixture_[i], earlier_density[i] + std::log(count));
+    log_mixture_[i] = log_add_exp(log_mixture_[i], earlier_density[i] + std::log(count));
   }
   for (Matrix* matrix : {&points_, &gradients_, &values_}) {
     matrix->conservativeResize(Eigen::NoChange, first + count);
@@ -116,7 +112,7 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
   for (const Round& round : rounds_) {
     const Vector density = round.proposal.log_density(fresh).array() + std::log(round.count);
     for (int i = 0; i < count; ++i)
-      log_mixture_[first + i] = log_add(log_mixture_[first + i], density[i]);
+      log_mixture_[first + i] = log_add_exp(log_mixture_[first + i], density[i]);
   }
 }
 

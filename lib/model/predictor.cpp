@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/design/grouping.hpp"
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -40,8 +41,7 @@ void for_each_coding(const Predictor& predictor, bool with_fixed, Visit visit) {
 
 void merge(const std::vector<double>& times, std::vector<double>& into) {
   into.insert(into.end(), times.begin(), times.end());
-  std::sort(into.begin(), into.end());
-  into.erase(std::unique(into.begin(), into.end()), into.end());
+  sort_distinct(into);
 }
 
 }  // namespace

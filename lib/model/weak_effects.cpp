@@ -36,8 +36,7 @@ std::optional<std::string> single_rows_warning(const Structure& structure, int o
   if (counts || spec.find(PredictorSpec::Role::sigma)) return std::nullopt;
   return fmt::format(
       "In {0}, no level of {1} has more than one row, so only the priors can tell the spread of "
-      "its "
-      "effects from the response's own noise. Remove the terms on {1}, or check the column.",
+      "its effects from the response's own noise. Remove the terms on {1}, or check the column.",
       in_quotes(spec.name), grouping.name);
 }
 

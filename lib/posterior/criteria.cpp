@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/log_sum.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/pointwise.hpp"

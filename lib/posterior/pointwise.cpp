@@ -9,6 +9,7 @@
 
 #include "laplace/nested_density.hpp"
 #include "numeric/constants.hpp"
+#include "numeric/log_sum.hpp"
 #include "numeric/parallel.hpp"
 #include "posterior/drawn_effects.hpp"
 
@@ -212,7 +213,7 @@ class Evaluation {
     for (int unit = 0; unit < units_; ++unit) {
       const double a = values[unit] + std::log(integrals_.front().weight(unit));
       const double b = others[unit] + std::log(integrals_.back().weight(unit));
-      values[unit] = std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
+      values[unit] = log_add_exp(a, b);
     }
     return values;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/log_sum.hpp"
 #include "posterior/distribution.hpp"
 
 namespace tenon {
@@ -76,9 +77,8 @@ Prior block_prior(const CovarianceBlock& block, int parameter) {
   const int pair = parameter - block.first_pair_parameter;
   if (block.first_pair_coordinate < 0 || pair < 0 || pair >= d * (d - 1) / 2) return {};
   const double power = wishart ? k : block.pair_powers.front();
-  return tabulate(Support::correlation, 0, [&](double z) {
-    return -2 * power * (std::abs(z) + std::log1p(std::exp(-2 * std::abs(z))));
-  });
+  return tabulate(Support::correlation, 0,
+                  [&](double z) { return -2 * power * log_add_exp(z, -z); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "numeric/log_sum.hpp"
 #include "posterior/sample_statistics.hpp"
 
 namespace tenon {
@@ -74,13 +75,6 @@ double smooth_log_ratios(std::span<double> log_ratios) {
 
 double pareto_threshold(size_t draws) {
   return std::min(0.7, 1 - 1 / std::log10(static_cast<double>(draws)));
-}
-
-double log_sum_exp(std::span<const double> values) {
-  const double largest = *std::max_element(values.begin(), values.end());
-  double sum = 0;
-  for (const double value : values) sum += std::exp(value - largest);
-  return largest + std::log(sum);
 }
 
 }  // namespace tenon

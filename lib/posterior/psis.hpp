@@ -15,6 +15,4 @@ double smooth_log_ratios(std::span<double> log_ratios);
 // The k above which an estimate from that many draws cannot be trusted.
 double pareto_threshold(size_t draws);
 
-double log_sum_exp(std::span<const double> values);
-
 }  // namespace tenon

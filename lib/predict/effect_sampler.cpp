@@ -7,6 +7,7 @@
 
 #include "numeric/normal.hpp"
 #include "numeric/random.hpp"
+#include "numeric/shuffle.hpp"
 #include "numeric/sobol.hpp"
 
 namespace tenon {
@@ -20,11 +21,6 @@ constexpr int kMostNewtonSteps = 8;
 // In conditional standard deviations: that of a difference, and a step too short to check.
 constexpr double kDifference = 1e-4;
 constexpr double kShortStep = 0.6;
-
-template <class T>
-void shuffle(std::vector<T>& values, Random& random) {
-  for (size_t i = values.size(); i > 1; --i) std::swap(values[i - 1], values[random.below(i)]);
-}
 
 std::vector<double> shuffled_uniforms(int count, Random& random) {
   std::vector<double> values(count);

@@ -7,13 +7,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/lists.hpp"
+#include "numeric/log_sum.hpp"
+
 namespace tenon {
 namespace {
 
 constexpr int kCompetingSteps = 48;
 constexpr double kHugeHazard = 1e300;  // stands for one that has overflowed
-
-double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
 
 }  // namespace
 
@@ -40,8 +41,7 @@ EventForecast::EventForecast(const BoundCohort& cohort, int subject, int curve,
   }
   std::erase_if(ends_, [&](double time) { return time <= landmark || time > times.back(); });
   ends_.push_back(landmark);
-  std::ranges::sort(ends_);
-  ends_.erase(std::unique(ends_.begin(), ends_.end()), ends_.end());
+  sort_distinct(ends_);
   for (const int o : outcomes) add_cause(cohort, subject, o, landmark, inputs);
 }
 
@@ -82,7 +82,7 @@ void EventForecast::Cause::advance(size_t to_step, const InputTable& table) {
   for (int d = 0; cure_logit && d < step.size(); ++d) {
     const double before = cured_log_odds[d];
     cured_log_odds[d] += step[d];
-    step[d] = softplus(-before) - softplus(-cured_log_odds[d]);
+    step[d] = log_add_exp(0, -before) - log_add_exp(0, -cured_log_odds[d]);
   }
 }
 

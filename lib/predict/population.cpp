@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "predict/arms.hpp"
 #include "predict/average.hpp"
@@ -87,8 +88,7 @@ class PopulationRun {
       if (curve.kind != CurveKind::mean) {
         times.push_back(from_);
         times.insert(times.end(), steps_.begin(), steps_.end());
-        std::ranges::sort(times);
-        times.erase(std::unique(times.begin(), times.end()), times.end());
+        sort_distinct(times);
       }
       held += times.size() * draws;
       computed_.push_back(std::move(times));

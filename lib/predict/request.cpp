@@ -7,6 +7,7 @@
 
 #include "model/event/event_structure.hpp"
 #include "model/model.hpp"
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -168,8 +169,7 @@ std::vector<double> times_of(const Curve& curve, const PredictionSettings& setti
       times.push_back(std::lerp(std::min(from, horizon), horizon, k / (kDefaultTimes - 1.0)));
     }
   }
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
+  sort_distinct(times);
   return times;
 }
 

@@ -6,10 +6,11 @@
 #include <cmath>
 #include <map>
 
+#include "report/figures/panel_limit.hpp"
+
 namespace tenon {
 namespace {
 
-constexpr size_t kMostPanels = 24;
 constexpr std::string_view kBars = "Bars reach two Monte Carlo errors to either side.";
 
 struct Points {
@@ -80,13 +81,6 @@ void add_across_scenarios(const TrialPlan& plan, const DesignResults& results, F
     };
     add_panel(design, results, d, "", "true " + estimates[e].name, place_of, figure);
   }
-}
-
-void cap_panels(Figure& figure) {
-  if (figure.panels.size() <= kMostPanels) return;
-  figure.caption +=
-      fmt::format(" These are the first {} of {} panels.", kMostPanels, figure.panels.size());
-  figure.panels.resize(kMostPanels);
 }
 
 }  // namespace

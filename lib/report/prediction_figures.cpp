@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "report/figures/panel_limit.hpp"
+
 namespace tenon {
 namespace {
-
-constexpr size_t kMostPanels = 24;
 
 // The outermost quantiles of summaries.
 class Band {
@@ -63,12 +63,6 @@ void draw(const PredictedCurve& curve, const Series& series, const Band& band, P
   panel.line(series, curve.times, means);
 }
 
-void cap_panels(Figure& figure, bool more) {
-  if (!more && figure.panels.size() <= kMostPanels) return;
-  figure.panels.resize(kMostPanels);
-  figure.caption += fmt::format(" Only the first {} panels are drawn.", kMostPanels);
-}
-
 // A panel for each outcome; or for each curve, if the arms are too many to tell apart.
 Figure overlay(std::span<const PredictedCurve> curves, const Band& band, bool of_differences) {
   std::vector<std::string> labels, titles;
@@ -89,7 +83,7 @@ Figure overlay(std::span<const PredictedCurve> curves, const Band& band, bool of
   }
   figure.caption =
       band.words() + (of_differences ? " of each arm's difference from the first." : ".");
-  cap_panels(figure, false);
+  cap_panels(figure);
   return figure;
 }
 
@@ -112,7 +106,9 @@ Figure subjects_figure(std::span<const PredictedCurve> curves,
   const auto each =
       std::ranges::count_if(curves, [&](auto& curve) { return curve.label == curves[0].label; });
   if (each == 2 || each == 4) figure.columns = 2;
-  cap_panels(figure, curves.size() > kMostPanels && !figure.panels.empty());
+  if (curves.size() > kMostPanels && !figure.panels.empty()) {
+    figure.caption += first_of(kMostPanels, curves.size(), "curves");
+  }
   return figure;
 }
 
@@ -142,7 +138,7 @@ Figure measures_figure(std::span<const ArmMeasure> measures,
                 band.high(values));
     figure.panels.push_back(std::move(panel));
   }
-  cap_panels(figure, false);
+  cap_panels(figure);
   return figure;
 }
 

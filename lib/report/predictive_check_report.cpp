@@ -8,6 +8,7 @@
 #include "report/choice_reports.hpp"
 #include "report/common_parts.hpp"
 #include "report/figures/bands.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {
@@ -73,9 +74,7 @@ void draw_measures(const Outcome& outcome, size_t first, const std::vector<doubl
 }
 
 Figure finished(Figure figure) {
-  const size_t all = figure.panels.size();
-  figure.panels.resize(std::min(all, kMostPanels));
-  figure.caption += first_of(figure.panels.size(), all, "outcomes");
+  cap_panels(figure, "outcomes");
   return figure;
 }
 

@@ -9,6 +9,7 @@
 
 #include "model/data/needs.hpp"
 #include "numeric/random.hpp"
+#include "numeric/shuffle.hpp"
 #include "numeric/wording.hpp"
 #include "simulate/data_table.hpp"
 #include "table/cell_text.hpp"
@@ -17,13 +18,6 @@
 
 namespace tenon {
 namespace {
-
-// std::shuffle's use of its generator is not portable.
-void shuffle(std::span<int32_t> values, Random& random) {
-  for (size_t left = values.size(); left > 1; --left) {
-    std::swap(values[left - 1], values[random.below(left)]);
-  }
-}
 
 // Each level as many times as its weight holds `unit`.
 std::vector<int32_t> repeated_levels(const WeightedLevels& factor, int unit) {

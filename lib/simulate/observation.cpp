@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "simulate/data_table.hpp"
 
@@ -127,8 +128,7 @@ class TableWriter {
         stops.emplace_back(outcome.place[episode.row], episode.to);
       }
     }
-    std::ranges::sort(stops);
-    stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
+    sort_distinct(stops);
     auto stop = stops.begin();
     for (int32_t place = 0; place < std::ssize(counts); ++place) {
       first_.push_back(static_cast<int32_t>(places_.size()));

@@ -4,6 +4,7 @@
 
 #include "model/event/pattern.hpp"
 #include "model/event/spells.hpp"
+#include "numeric/lists.hpp"
 #include "posterior/sample_statistics.hpp"
 #include "simulate/roster.hpp"
 #include "table/cell_text.hpp"
@@ -20,8 +21,7 @@ BlankTable start_table(const std::string& name, const Spec& spec, const Dataset&
     const std::vector<int32_t>& used = dataset.outcomes[o].frame.origin.lines;
     if (spec.outcomes[o].data == name) lines.insert(lines.end(), used.begin(), used.end());
   }
-  std::ranges::sort(lines);
-  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+  sort_distinct(lines);
   table.person.resize(lines.size());
   table.time.resize(lines.size(), NAN);
   return table;

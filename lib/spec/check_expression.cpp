@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "spec/calls.hpp"
 #include "spec/elementwise.hpp"
@@ -9,10 +10,6 @@
 
 namespace tenon {
 namespace {
-
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 std::vector<std::string> plain_functions() {
   std::vector<std::string> names = {"scale", "ifelse"};

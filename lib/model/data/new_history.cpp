@@ -16,7 +16,7 @@ constexpr double kNoTime = std::numeric_limits<double>::quiet_NaN();
 std::vector<double> start_times(const NewRows& rows, std::span<const int32_t> which) {
   const Response& response = rows.outcome.response;
   const bool spells = response.kind == Response::Kind::counting;
-  const std::vector<double> unknown(which.size(), kNoTime);
+  std::vector<double> unknown(which.size(), kNoTime);
   if (!spells && !rows.needs.has_time) return unknown;
   std::vector<ColumnSource> sources;
   for (const std::string& name :

@@ -5,17 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "spec/calls.hpp"
 #include "table/labels.hpp"
 
 namespace tenon {
 namespace {
-
-template <class T>
-bool contains(const std::vector<T>& values, const T& value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
-}
 
 void warn(Dataset& dataset, const std::string& sentence) {
   if (!contains(dataset.warnings, sentence)) dataset.warnings.push_back(sentence);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/frame.hpp"
 
@@ -193,8 +194,7 @@ class Selector {
   }
 
   std::string named(RowList subjects) const {
-    std::sort(subjects.begin(), subjects.end());
-    subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
+    sort_distinct(subjects);
     std::vector<std::string> labels = gather(sources_.subjects(), subjects);
     sort_levels(labels);
     return fmt::format("subject{} {}", labels.size() == 1 ? "" : "s", quoted_list(labels));

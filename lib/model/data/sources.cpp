@@ -5,16 +5,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/header.hpp"
 #include "table/labels.hpp"
 
 namespace tenon {
 namespace {
-
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   if (!contains(names, name)) names.push_back(name);
@@ -214,6 +211,6 @@ std::vector<Table> Sources::take_tables() && {
   return tables;
 }
 
-void Sources::note(std::string sentence) { add_once(notes_, sentence); }
+void Sources::note(const std::string& sentence) { add_once(notes_, sentence); }
 
 }  // namespace tenon

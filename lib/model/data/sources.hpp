@@ -54,7 +54,7 @@ class Sources {
   void link_subjects();
   void add_source(int outcome, const ColumnNeed& need);
   const std::vector<Cell>& shared_values(const ColumnNeed& need, const LinkedTable& user);
-  void note(std::string sentence);
+  void note(const std::string& sentence);
 
   const Spec& spec_;
   std::deque<LinkedTable> tables_;

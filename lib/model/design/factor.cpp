@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 #include "table/labels.hpp"
@@ -25,8 +26,7 @@ Column labelled(const Expr& expr, const Rows& rows) {
   const std::vector<double> values = rows.evaluate(expr);
   rows.require_finite(expr, values);
   std::vector<double> distinct = values;
-  std::sort(distinct.begin(), distinct.end());
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  sort_distinct(distinct);
   for (const double value : distinct) result.labels.push_back(number_label(value));
   for (size_t i = 0; i < rows.size(); ++i) {
     result.codes[i] = static_cast<int32_t>(

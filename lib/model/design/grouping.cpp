@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/labels.hpp"
 
@@ -95,8 +96,7 @@ Labels group_levels(std::span<const Frame* const> frames, std::span<const std::s
       sorted.emplace_back(std::move(key), joined_labels(*frame, columns, row));
     }
   }
-  std::sort(sorted.begin(), sorted.end());
-  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+  sort_distinct(sorted);
   LabelIndex levels;
   int32_t count = 0;
   for (const auto& entry : sorted) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "numeric/lists.hpp"
+
 namespace tenon {
 namespace {
 
@@ -46,11 +48,6 @@ int degree_in(const Expr& expr, const std::string& time) {
   if (expr.is_call("/") && degrees[1] == 0) return degrees[0];
   if (expr.is_call("^")) return degree_of_power(degrees[0], expr.arguments[1]);
   return kAny;
-}
-
-void sort_distinct(std::vector<double>& times) {
-  std::sort(times.begin(), times.end());
-  times.erase(std::unique(times.begin(), times.end()), times.end());
 }
 
 }  // namespace

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
+#include "numeric/lists.hpp"
+
 namespace tenon {
 namespace {
-
-void sort_distinct(std::vector<double>& times) {
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
-}
 
 void merge(std::vector<double>& times, const std::vector<double>& more) {
   times.insert(times.end(), more.begin(), more.end());

@@ -268,8 +268,7 @@ class BlockWriter {
   std::string not_definite() const {
     return fmt::format(
         "no correlation matrix has these values of {}: each must lie strictly between -1 and 1, "
-        "and "
-        "the matrix must be positive definite.",
+        "and the matrix must be positive definite.",
         block_key("cor"));
   }
 

@@ -1,7 +1,5 @@
 #include "report/figures/bands.hpp"
 
-#include <fmt/core.h>
-
 namespace tenon {
 
 void Band::add(const Summary& summary) {
@@ -23,10 +21,6 @@ void Band::draw(const Series& series, const std::vector<double>& x, Panel& panel
 void Band::outline(const Series& series, const std::vector<double>& x, Panel& panel) const {
   for (const std::vector<double>* edge : {&low, &high}) panel.trace({"", series.style}, x, *edge);
   panel.line(series, x, median);
-}
-
-std::string first_of(size_t shown, size_t all, std::string_view things) {
-  return shown < all ? fmt::format(" These are the first {} of {} {}.", shown, all, things) : "";
 }
 
 }  // namespace tenon

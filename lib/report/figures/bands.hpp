@@ -2,8 +2,6 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "posterior/summary.hpp"
@@ -11,7 +9,6 @@
 
 namespace tenon {
 
-inline constexpr size_t kMostPanels = 24;  // of one figure
 inline constexpr std::array kBandProbabilities = {0.025, 0.5, 0.975};
 
 // Medians and 95% intervals.
@@ -27,8 +24,5 @@ struct Band {
   // With thin edges in place of shading, to go over another band.
   void outline(const Series& series, const std::vector<double>& x, Panel& panel) const;
 };
-
-// A sentence to add to a caption if some things were left out.
-std::string first_of(size_t shown, size_t all, std::string_view things);
 
 }  // namespace tenon

@@ -7,6 +7,7 @@
 
 #include "model/model.hpp"
 #include "report/figures/curve_figures.hpp"
+#include "report/figures/panel_limit.hpp"
 #include "report/figures/population.hpp"
 #include "report/outcomes_table.hpp"
 

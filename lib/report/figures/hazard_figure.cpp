@@ -7,6 +7,7 @@
 #include "model/model.hpp"
 #include "posterior/drawn_values.hpp"
 #include "report/figures/bands.hpp"
+#include "report/figures/panel_limit.hpp"
 #include "report/figures/shown.hpp"
 
 namespace tenon {

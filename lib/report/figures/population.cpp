@@ -6,6 +6,7 @@
 #include "model/model.hpp"
 #include "numeric/error.hpp"
 #include "report/figures/bands.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/model.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {

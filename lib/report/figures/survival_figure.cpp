@@ -6,6 +6,7 @@
 #include "report/figures/bands.hpp"
 #include "report/figures/curve_figures.hpp"
 #include "report/figures/kaplan_meier.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {

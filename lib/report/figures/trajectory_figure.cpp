@@ -10,6 +10,7 @@
 #include "numeric/sort.hpp"
 #include "posterior/fitted.hpp"
 #include "report/figures/curve_figures.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {

@@ -94,8 +94,7 @@ void warn_of_troubles(const TrialDesign& design, DesignResults& results) {
     if (all.failed == 0) continue;
     results.warnings.push_back(fmt::format(
         "A fit of {} failed in {} of {} trials of {}. Baskets still open count as without success, "
-        "so "
-        "error rates and power may be too low by up to {:.2g}.",
+        "so error rates and power may be too low by up to {:.2g}.",
         in_quotes(design.analyses[all.analysis].name), all.failed, design.trials,
         in_quotes(design.scenarios[all.scenario].name), 1.0 * all.failed / design.trials));
   }

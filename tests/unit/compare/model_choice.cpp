@@ -7,6 +7,7 @@
 
 #include "inla/inla.hpp"
 #include "mcmc/mcmc.hpp"
+#include "numeric/log_sum.hpp"
 #include "posterior/pointwise.hpp"
 #include "posterior/psis.hpp"
 #include "posterior/saved_fit.hpp"

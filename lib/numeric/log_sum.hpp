@@ -1,0 +1,22 @@
+// Sums of numbers that are held as their logarithms, without overflow.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace tenon {
+
+inline double log_add_exp(double a, double b) {
+  const double high = std::max(a, b);
+  return std::isinf(high) ? high : high + std::log1p(std::exp(-std::abs(a - b)));
+}
+
+inline double log_sum_exp(std::span<const double> values) {
+  const double largest = *std::max_element(values.begin(), values.end());
+  double sum = 0;
+  for (const double value : values) sum += std::exp(value - largest);
+  return largest + std::log(sum);
+}
+
+}  // namespace tenon
