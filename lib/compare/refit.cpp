@@ -8,6 +8,7 @@
 #include "compare/assignments.hpp"
 #include "inla/inla.hpp"
 #include "mcmc/mcmc.hpp"
+#include "model/event/event_structure.hpp"
 #include "model/model.hpp"
 #include "model/prior/rules.hpp"
 #include "numeric/stopwatch.hpp"
@@ -54,6 +55,18 @@ DefaultPriors preset_named(const std::string& name) {
                   "there is no preset " + in_quotes(name) + "." + did_you_mean(name, names));
 }
 
+// A preset has its own default cuts, which would be another likelihood with other parameters.
+Spec with_cuts_frozen(const Structure& structure) {
+  Spec spec = structure.spec;
+  for (size_t o = 0; o < spec.outcomes.size(); ++o) {
+    const auto& event = structure.outcomes[o].event;
+    if (event && find_event_family(event->baseline.family)->cuts) {
+      spec.outcomes[o].cuts = event->baseline.cuts;
+    }
+  }
+  return spec;
+}
+
 }  // namespace
 
 std::shared_ptr<const Fit> run_fit(const std::shared_ptr<const Model>& model,
@@ -78,7 +91,7 @@ std::shared_ptr<const Fit> with_more_effort(const std::shared_ptr<const Fit>& fi
 
 std::shared_ptr<const Model> with_priors(const Fit& fit, std::string_view priors) {
   const Model& model = *model_of(fit);
-  Spec spec = model.structure()->spec;
+  Spec spec = with_cuts_frozen(*model.structure());
   std::vector<Keyed<PriorSpec>> added;
   for (const Assignment& pair : read_assignments(priors, "KEY = PRIOR")) {
     if (pair.left == "default_priors") {
@@ -91,6 +104,11 @@ std::shared_ptr<const Model> with_priors(const Fit& fit, std::string_view priors
   }
   spec.priors.insert(spec.priors.end(), added.begin(), added.end());
   auto other = std::make_shared<const Model>(std::move(spec), model.data().dataset);
+  if (other->structure()->fingerprints.likelihood != model.structure()->fingerprints.likelihood) {
+    throw Error(Status::mismatch,
+                "this model has the levels and bases of other data than its own, so it cannot be "
+                "built again under other priors. Build it from its model file and these data.");
+  }
   if (other->structure()->fingerprints.priors == model.structure()->fingerprints.priors) {
     throw Error(Status::invalid_argument,
                 fmt::format("{} leaves every prior as it was, so there is nothing to compare. (A "

@@ -19,7 +19,8 @@ std::shared_ptr<const Fit> with_more_effort(const std::shared_ptr<const Fit>& fi
                                             const Progress& progress);
 
 // The fit's model under `KEY = PRIOR` pairs, or `default_priors = PRESET`. A key displaces all of
-// the model file's that it covers, on either scale. Refuses priors that change nothing.
+// the model file's that it covers, on either scale. The likelihood and the parameters stay as they
+// are. Refuses priors that change nothing.
 std::shared_ptr<const Model> with_priors(const Fit& fit, std::string_view priors);
 
 }  // namespace tenon

@@ -117,6 +117,21 @@ TEST(other_priors_shift_the_posterior_as_the_closed_form_says) {
   CHECK_ERROR(under({"default_priors = inla"}), "no preset");
 }
 
+TEST(a_preset_leaves_the_cuts_and_so_the_parameters_as_they_were) {
+  const std::string text = kKeys + outcome("death", "Surv(years, dead) ~ arm", "piecewise");
+  const Fit fit = start_fit(shared(text, table_of(trial())), {});
+  CHECK(names_of(*with_priors(fit, "default_priors = inlajoint")) == names_of(*fit.model));
+}
+
+TEST(a_model_with_another_data_sets_bases_is_not_given_new_ones_with_its_priors) {
+  const auto first = shared(outcome("y", "y ~ poly(dose, 2)"), table_of(trial()));
+  std::vector<Visit> fewer = trial();
+  fewer.resize(32);
+  const Table table = table_of(fewer);
+  const auto rebuilt = std::make_shared<const Model>(*first->structure(), std::span(&table, 1));
+  CHECK_ERROR(with_priors(start_fit(rebuilt, {}), "beta = normal(0, 1)"), "other data");
+}
+
 TEST(a_prior_on_a_covariance_and_priors_on_its_sds_displace_each_other) {
   const auto fit_with = [](const std::string& priors) {
     const std::string text = outcome("y", "y ~ time + (1 + time | id)") + "[priors]\n" + priors;
