@@ -12,14 +12,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenon" / "tidy"
-# The build's flags are GCC's, and its warnings are the build's to judge.
-TIDY = ["clang-tidy", "--quiet", "-p", str(ROOT / "build"), "--extra-arg=-w"]
+# The build's warnings are the build's to judge, and Clang refuses the flags of GCC's optimiser.
+TIDY = ["clang-tidy", "--quiet", "--extra-arg=-w"]
+GCC_ONLY = ("-ftree-", "-fno-tree-")
+
+
+def compile_command(entry: dict) -> list[str]:
+    command = shlex.split(entry["command"])
+    del command[command.index("-o") : command.index("-o") + 2]
+    return [word for word in command if not word.startswith(GCC_ONLY)]
 
 
 def fingerprint(entry: dict, version: bytes) -> str:
     """Of everything that decides the verdict: comments count, and the checkout's path does not."""
-    command = shlex.split(entry["command"])
-    del command[command.index("-o") : command.index("-o") + 2]
+    command = compile_command(entry)
     text = subprocess.run(
         [*command, "-E", "-P", "-C"], cwd=entry["directory"], capture_output=True, check=True
     ).stdout
@@ -33,7 +39,8 @@ def passes(entry: dict, version: bytes) -> bool:
     stamp = PASSED / fingerprint(entry, version)
     if stamp.exists():
         return True
-    done = subprocess.run([*TIDY, entry["file"]], capture_output=True, text=True)
+    tidy = [*TIDY, entry["file"], "--", *compile_command(entry)[1:]]
+    done = subprocess.run(tidy, cwd=entry["directory"], capture_output=True, text=True)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
         return False

@@ -268,14 +268,13 @@ void BlockWriter::write_lookup(const Design::Lookup& lookup, const Rows& rows, i
   struct Pick {
     int32_t index;
     int32_t place;  // 8 * row + lane
-    auto operator<=>(const Pick&) const = default;
   };
   std::vector<Pick> picks;
   for (int place = 0; place < static_cast<int>(rows.size()) * kLanes; ++place) {
     const int32_t row = rows[place / kLanes][place % kLanes];
     if (row >= 0) picks.push_back({lookup.index[row], place});
   }
-  std::sort(picks.begin(), picks.end());
+  std::ranges::sort(picks, {}, [](const Pick& pick) { return std::pair(pick.index, pick.place); });
   for (auto pick = picks.begin(); pick != picks.end();) {
     const int32_t index = pick->index;
     const int top = pick->place / kLanes;
@@ -318,14 +317,18 @@ void BlockWriter::write_steps(Placed& placed) {
       steps.push_back(step);
     } else if (const auto* total = std::get_if<Sheet::Total>(&columns[c])) {
       placed.columns[c] = new_output(rows, 0);
-      const Placed& part = placed.parts[total->part];
-      for (int r = 0; r < rows; ++r) {
-        const SlotColumn output = row_of(placed.columns[c], r);
-        if (part.grouped->sheet->terms.empty()) steps.push_back({nullptr, 0, true, output, {}, {}});
-        for (const ColumnId term : part.grouped->sheet->terms) {
-          write_sum(part, term, part.segment_start[r], part.segment_start[r + 1], output, steps);
-        }
-      }
+      write_total(placed.parts[total->part], rows, placed.columns[c], steps);
+    }
+  }
+}
+
+void BlockWriter::write_total(const Placed& part, int rows, const SlotColumn& totals,
+                              std::vector<Instruction>& steps) {
+  for (int r = 0; r < rows; ++r) {
+    const SlotColumn output = row_of(totals, r);
+    if (part.grouped->sheet->terms.empty()) steps.push_back({nullptr, 0, true, output, {}, {}});
+    for (const ColumnId term : part.grouped->sheet->terms) {
+      write_sum(part, term, part.segment_start[r], part.segment_start[r + 1], output, steps);
     }
   }
 }

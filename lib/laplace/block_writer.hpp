@@ -55,6 +55,8 @@ class BlockWriter {
   void write_lookup(const Design::Lookup& lookup, const Rows& rows, int first);
   void write_cluster(const Design::Lookup& cluster, const Rows& rows, int first);
   void write_steps(Placed& placed);
+  void write_total(const Placed& part, int rows, const SlotColumn& totals,
+                   std::vector<Instruction>& steps);
   void write_sum(const Placed& placed, ColumnId term, int begin, int end, const SlotColumn& output,
                  std::vector<Instruction>& steps);
   SlotColumn new_output(int rows, int variables);

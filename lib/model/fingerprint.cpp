@@ -1,6 +1,7 @@
 #include "model/fingerprint.hpp"
 
 #include <bit>
+#include <cmath>
 #include <string_view>
 #include <type_traits>
 
@@ -23,7 +24,7 @@ class Hash {
   void add(const Value& value) {
     if constexpr (std::is_floating_point_v<Value>) {
       // Zeros of either sign are one value, as are all NaNs.
-      mix(value == value ? std::bit_cast<uint64_t>(value + 0.0) : ~uint64_t{0});
+      mix(std::isnan(value) ? ~uint64_t{0} : std::bit_cast<uint64_t>(value + 0.0));
     } else if constexpr (std::is_same_v<Value, char>) {
       mix(static_cast<unsigned char>(value));
     } else if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {

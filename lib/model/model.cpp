@@ -33,20 +33,26 @@ void define_outcomes(Structure& structure, Data& data) {
   lay_out(builder, structure, data.dataset.warnings);
 }
 
-}  // namespace
-
-Model::Model(Spec spec, std::span<const Table> tables) : Model(spec, load_dataset(spec, tables)) {}
-
-Model::Model(Spec spec, Dataset dataset) : data_{std::move(dataset)} {
+Structure learn_structure(Spec spec, Data& data) {
   Structure structure{std::move(spec)};
   for (size_t o = 0; o < structure.spec.outcomes.size(); ++o)
-    structure.spec.outcomes[o].response.arguments = data_.dataset.outcomes[o].frozen_response;
-  define_random_terms(structure, data_.dataset);
-  read_levels(structure, data_.dataset);
-  choose_subjects(structure, data_.dataset);
-  assign_subjects(structure, data_);
-  define_outcomes(structure, data_);
-  bind(std::move(structure));
+    structure.spec.outcomes[o].response.arguments = data.dataset.outcomes[o].frozen_response;
+  define_random_terms(structure, data.dataset);
+  read_levels(structure, data.dataset);
+  choose_subjects(structure, data.dataset);
+  assign_subjects(structure, data);
+  define_outcomes(structure, data);
+  return structure;
+}
+
+}  // namespace
+
+Model::Model(Spec spec, std::span<const Table> tables) : data_{load_dataset(spec, tables)} {
+  bind(learn_structure(std::move(spec), data_));
+}
+
+Model::Model(Spec spec, Dataset dataset) : data_{std::move(dataset)} {
+  bind(learn_structure(std::move(spec), data_));
 }
 
 Model::Model(const Structure& structure, std::span<const Table> tables)

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "family/event/event_family.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
+#include "table/cell_text.hpp"
 
 namespace tenon {
 namespace {
@@ -61,12 +61,6 @@ Error response_error(const OutcomeSpec& outcome, const OutcomeData& data, int ro
                                  whole + std::string(message));
 }
 
-bool is_number(const std::string& label) {
-  double value;
-  const char* end = label.data() + label.size();
-  return std::from_chars(label.data(), end, value).ptr == end;
-}
-
 void check_levels(const OutcomeSpec& outcome, const OutcomeData& data, Domain domain) {
   const std::vector<std::string>& levels = data.response_levels;
   const auto refuse = [&](std::string_view why) {
@@ -81,7 +75,8 @@ void check_levels(const OutcomeSpec& outcome, const OutcomeData& data, Domain do
                       "or list both under [levels].",
                       outcome.family));
   } else if (domain == Domain::category) {
-    if (!data.response_levels_declared && !std::all_of(levels.begin(), levels.end(), is_number))
+    const auto is_number = [](const std::string& label) { return parse_number(label).has_value(); };
+    if (!data.response_levels_declared && !std::ranges::all_of(levels, is_number))
       throw refuse("whose order is not known. List them under [levels], from lowest to highest.");
   } else {
     throw refuse(fmt::format("but a {} one is a number.", outcome.family));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "family/design.hpp"
+#include "model/longitudinal.hpp"
 #include "model/model.hpp"
 #include "numeric/parallel.hpp"
 
@@ -21,20 +22,10 @@ struct FittedSheet {
 };
 
 FittedSheet make_sheet(const Model& model, size_t outcome, std::span<const int32_t> rows) {
-  using Role = PredictorSpec::Role;
   const Structure& structure = *model.structure();
   const OutcomeStructure& layout = structure.outcomes[outcome];
   const Frame frame = model.data().dataset.outcomes[outcome].frame.gather(rows);
-  Predictors predictors{};
-  for (size_t k = 0; k < layout.predictors.size(); ++k) {
-    Design design = make_design(structure.groupings, layout.predictors[k], frame);
-    const Role role = structure.spec.outcomes[outcome].predictors[k].role;
-    if (role == Role::main) {
-      predictors.eta = std::move(design);
-    } else {
-      (role == Role::sigma ? predictors.log_sigma : predictors.zero) = std::move(design);
-    }
-  }
+  Predictors predictors = make_predictors(structure, static_cast<int>(outcome), frame);
 
   FittedSheet made;
   made.sheet.owner = take_rows(model.data().owners[outcome], rows);

@@ -43,7 +43,8 @@ Summary summarise_per_draw(const PerDraw& values, std::span<const double> probab
   std::vector<double> order(values.begin(), values.end());
   Summary summary{.mean = mean_of(order)};
   summary.sd = std::sqrt(variance_of(order, summary.mean));
-  if (std::isnan(summary.mean) && std::ranges::any_of(order, [](double x) { return x != x; })) {
+  if (std::isnan(summary.mean) &&
+      std::ranges::any_of(order, [](double x) { return std::isnan(x); })) {
     summary.quantiles.assign(probabilities.size(), kUndefined);
     return summary;
   }

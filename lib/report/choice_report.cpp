@@ -12,12 +12,12 @@
 #include "posterior/units.hpp"
 #include "report/choice_reports.hpp"
 #include "report/common_parts.hpp"
+#include "report/figures/panel_limit.hpp"
 
 namespace tenon {
 namespace {
 
 using Term = double UnitCriteria::*;
-constexpr size_t kMaxPanels = 24;
 
 // A row per fit.
 class CandidateTable {
@@ -144,9 +144,9 @@ Figure pareto_figure(const ModelChoice& choice) {
   Figure figure{fmt::format(
       "Leaving out a unit above the line changes the posterior too much for importance sampling. "
       "At most {} models are shown, each with the {} highest values.",
-      kMaxPanels, kMaxDots)};
+      kMostPanels, kMaxDots)};
   for (const Candidate& candidate : choice.candidates) {
-    if (figure.panels.size() == kMaxPanels) break;
+    if (figure.panels.size() == kMostPanels) break;
     std::vector<std::pair<double, double>> dots;  // k and the unit's number
     for (size_t i = 0; i < candidate.criteria.units.size(); ++i) {
       const double k = candidate.criteria.units[i].pareto_k;

@@ -161,31 +161,35 @@ class CoefficientWriter {
     for (int k = 0; k < run.count; ++k) priors.push_back(choose(run.first + k));
     const bool centred =
         std::all_of(priors.begin(), priors.end(), [](const auto& p) { return p.declared; });
+    for (int k = 0; k < run.count && !centred; ++k) {
+      if (priors[k].declared) priors[k].density = uncentred_prior(declarations_, run.first + k);
+    }
     double lower = -HUGE_VAL;
     for (int begin = 0, end = 0; begin < run.count; begin = ++end) {
       std::vector<Density> densities;
-      for (; end < run.count && !priors[end].fixed; ++end) {
-        if (priors[end].declared && !centred)
-          priors[end].density = uncentred_prior(declarations_, run.first + end);
-        densities.push_back(priors[end].density);
-      }
+      for (; end < run.count && !priors[end].fixed; ++end) densities.push_back(priors[end].density);
       const double upper = end < run.count ? *priors[end].fixed : HUGE_VAL;
       const double log_order =
           lower < upper ? log_probability_of_order(densities, lower, upper) : -HUGE_VAL;
       if (!std::isfinite(log_order)) throw disorder(priors);
       draft_.layout.log_constant -= log_order;
 
-      if (begin < end && densities.front().positive()) lower = std::max(lower, 0.0);
-      for (int k = begin; k < end; ++k) {
-        if (priors[k].density.positive() && lower < 0)
-          throw draft_.priors.error(
-              *priors[k].rule,
-              fmt::format("a positive prior on {} needs one on {} as well.",
-                          name(run.first + k).text(), name(run.first + begin).text()));
-        write_cut(run.first + k, priors[k], k == begin, lower, upper, centred);
-      }
+      write_cuts(run.first + begin, std::span(priors).subspan(begin, end - begin), lower, upper,
+                 centred);
       if (end < run.count) write_fixed(run.first + end, upper);
       lower = upper;
+    }
+  }
+
+  void write_cuts(int first, std::span<const ChosenPrior> priors, double lower, double upper,
+                  bool centred) {
+    if (!priors.empty() && priors.front().density.positive()) lower = std::max(lower, 0.0);
+    for (int k = 0; k < std::ssize(priors); ++k) {
+      if (priors[k].density.positive() && lower < 0)
+        throw draft_.priors.error(*priors[k].rule,
+                                  fmt::format("a positive prior on {} needs one on {} as well.",
+                                              name(first + k).text(), name(first).text()));
+      write_cut(first + k, priors[k], k == 0, lower, upper, centred);
     }
   }
 

@@ -81,7 +81,7 @@ class BlockWriter {
 
   // As in `cov[id]`, followed by the block's effects if the factor has others.
   std::string block_key(std::string head) const {
-    const std::string key = Name{std::move(head), {grouping_.name}}.text();
+    std::string key = Name{std::move(head), {grouping_.name}}.text();
     if (members_.size() == grouping_.effects.size()) return key;
     std::vector<std::string> names;
     for (int k = 0; k < d_; ++k) names.push_back(effect_name(k));
