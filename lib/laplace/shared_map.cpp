@@ -4,6 +4,22 @@
 #include <numeric>
 
 namespace tenon {
+namespace {
+
+// In place, by the lower triangular matrix that starts at column `first`.
+void multiply_by_root(const Matrix& roots, int first, bool transposed, double* level) {
+  const auto n = static_cast<int>(roots.rows());
+  for (int step = 0; step < n; ++step) {
+    const int i = transposed ? step : n - 1 - step;
+    double sum = 0;
+    for (int j = transposed ? i : 0; j < (transposed ? n : i + 1); ++j) {
+      sum += (transposed ? roots(j, first + i) : roots(i, first + j)) * level[j];
+    }
+    level[i] = sum;
+  }
+}
+
+}  // namespace
 
 SharedMap::SharedMap(const NestedDensity& density) : free_(density.parameters().free_count()) {
   // One Laplace step over a field is exact for Gaussian data, so there it takes over sooner.
@@ -143,17 +159,8 @@ void SharedMap::backward(const Vector& position, const Vector& point_gradient, V
 void SharedMap::multiply_by_roots(Eigen::Ref<Vector>& z, bool transposed) const {
   for (size_t f = small_factors_; f < factors_.size(); ++f) {
     const Factor& factor = factors_[f];
-    const int n = factor.size;
-    for (int first = 0; first < factor.count; first += n) {
-      double* level = &z[factor.first - outer_size() + first];
-      for (int step = 0; step < n; ++step) {
-        const int i = transposed ? step : n - 1 - step;
-        double sum = 0;
-        for (int j = transposed ? i : 0; j < (transposed ? n : i + 1); ++j) {
-          sum += (transposed ? factor.roots(j, first + i) : factor.roots(i, first + j)) * level[j];
-        }
-        level[i] = sum;
-      }
+    for (int first = 0; first < factor.count; first += factor.size) {
+      multiply_by_root(factor.roots, first, transposed, &z[factor.first - outer_size() + first]);
     }
   }
 }

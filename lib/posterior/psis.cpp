@@ -25,7 +25,7 @@ Pareto fit_pareto(std::span<const double> ascending) {
   const auto shape_at = [&](double theta) {
     return mean_of(ascending, [&](double x) { return std::log1p(-theta * x); });
   };
-  const double quartile = ascending[static_cast<size_t>(n / 4 + 0.5) - 1];
+  const double quartile = ascending[(ascending.size() + 2) / 4 - 1];
   const int grid = 30 + static_cast<int>(std::sqrt(n));
   std::vector<double> thetas(grid);
   std::vector<double> profile(grid);

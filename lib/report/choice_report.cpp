@@ -7,7 +7,6 @@
 
 #include "model/model.hpp"
 #include "numeric/wording.hpp"
-#include "posterior/catalogue.hpp"
 #include "posterior/psis.hpp"
 #include "posterior/units.hpp"
 #include "report/choice_reports.hpp"
@@ -177,14 +176,12 @@ std::vector<std::string> notes_of(const ModelChoice& choice) {
   return notes;
 }
 
-// A fit's own warnings bear on its criteria too.
 std::vector<std::string> warnings_of(const ModelChoice& choice) {
   std::vector<std::string> warnings = choice.warnings;
   for (const Candidate& candidate : choice.candidates) {
-    const Fit& fit = *candidate.named.fit;
-    const std::vector<Summary> rows = summarise(fit, Catalogue(fit).reported({}), {});
-    for (const auto& list : {all_warnings(fit, rows), candidate.criteria.warnings}) {
-      for (const std::string& text : list) warnings.push_back(candidate.named.name + ": " + text);
+    const auto& [name, fit] = candidate.named;
+    for (const std::string& text : with_fit_warnings(candidate.criteria.warnings, *fit)) {
+      warnings.push_back(name + ": " + text);
     }
   }
   return warnings;

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "model/model.hpp"
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
+#include "posterior/catalogue.hpp"
 #include "posterior/chain_warnings.hpp"
 
 namespace tenon {
@@ -24,6 +26,12 @@ ResultTable draws_table(const Fit& fit, std::span<const Quantity> quantities) {
     table.add_numbers(quantity.name(), Style::estimate, quantity.draws(fit));
   }
   return table;
+}
+
+void add_distinct(const std::vector<std::string>& more, std::vector<std::string>& warnings) {
+  for (const std::string& text : more) {
+    if (!contains(warnings, text)) warnings.push_back(text);
+  }
 }
 
 }  // namespace
@@ -134,23 +142,26 @@ std::string describe(const Fit& fit) {
 
 std::vector<std::string> all_warnings(const Fit& fit, std::span<const Summary> rows) {
   std::vector<std::string> warnings;
-  const auto add = [&](const std::vector<std::string>& more) {
-    for (const std::string& text : more) {
-      if (std::count(warnings.begin(), warnings.end(), text) == 0) warnings.push_back(text);
-    }
-  };
-  if (fit.model) add(fit.model->warnings());
-  add(fit.warnings);
-  add(chain_warnings(fit, rows));
+  if (fit.model) add_distinct(fit.model->warnings(), warnings);
+  add_distinct(fit.warnings, warnings);
+  add_distinct(chain_warnings(fit, rows), warnings);
+  return warnings;
+}
+
+std::vector<std::string> with_fit_warnings(std::vector<std::string> warnings, const Fit& fit) {
+  std::vector<Summary> rows;
+  if (is_sampled(fit)) {
+    const std::vector<Quantity> reported = Catalogue(fit).reported({});
+    rows = summarise(fit, std::span(reported).first(fit.parameters.size()), {});
+  }
+  add_distinct(all_warnings(fit, rows), warnings);
   return warnings;
 }
 
 void add_new_warnings(const std::string& label, const std::vector<std::string>& more,
                       std::vector<std::string>& warnings) {
   for (const std::string& text : more) {
-    if (std::count(warnings.begin(), warnings.end(), text) == 0) {
-      warnings.push_back(label + ": " + text);
-    }
+    if (!contains(warnings, text)) warnings.push_back(label + ": " + text);
   }
 }
 

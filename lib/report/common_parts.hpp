@@ -30,6 +30,8 @@ std::string describe(const Fit& fit);
 
 // Those of the data, of the engine and of the chains.
 std::vector<std::string> all_warnings(const Fit& fit, std::span<const Summary> rows);
+// What is wrong with a fit is wrong with all that is made from it: its warnings, after those.
+std::vector<std::string> with_fit_warnings(std::vector<std::string> warnings, const Fit& fit);
 // Adds those of another fit's that are new, each after its label.
 void add_new_warnings(const std::string& label, const std::vector<std::string>& more,
                       std::vector<std::string>& warnings);

@@ -14,11 +14,9 @@ namespace {
 
 using Text = std::vector<std::string>;
 
-// What is wrong with a fit is wrong with its predictions.
 void add_remarks(const Fit& fit, Text notes, Text warnings, std::vector<Part>& parts) {
-  warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
-  parts.push_back(list_part("notes", "Notes", "note", std::move(notes)));
-  parts.push_back(warnings_part(std::move(warnings)));
+  parts.push_back(notes_part(std::move(notes)));
+  parts.push_back(warnings_part(with_fit_warnings(std::move(warnings), fit)));
 }
 
 ResultTable run_fields(const Fit& fit, const Stopwatch& watch) {

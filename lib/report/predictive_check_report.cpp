@@ -126,7 +126,7 @@ Report predictive_check_report(const Fit& fit, const ReplicationOptions& replica
        figure_part("distribution_plot", "Distributions",
                    [check] { return distribution_figure(*check); }),
        figure_part("trend_plot", "Means over time", [check] { return trend_figure(*check); }),
-       warnings_part(check->warnings)},
+       warnings_part(with_fit_warnings(check->warnings, fit))},
       options};
 }
 

@@ -3,6 +3,8 @@
 
 #include "compare/refit.hpp"
 #include "numeric/normal.hpp"
+#include "report/choice_reports.hpp"
+#include "report/prediction_reports.hpp"
 #include "report/render.hpp"
 #include "report/reports.hpp"
 #include "support/outside.hpp"
@@ -88,6 +90,17 @@ TEST(outside_draws_are_matched_by_name_and_gain_the_models_quantities) {
   for (const Part& part : report.parts()) render(report, &part, "json");
   CHECK_ERROR(comparison_report(Comparison(inla, theirs), asking_for("sigma[y]")), "draws");
   CHECK_ERROR(comparison_report(Comparison(inla, outside({"mu\n1\n"})), {}), "no name in common");
+}
+
+TEST(what_is_made_from_chains_that_are_too_short_says_so) {
+  const auto model = shared(kKeys + outcome("y", "y ~ time + (1 | id)"), table_of(trial()));
+  const auto fit = run_fit(model, {.method = Method::mcmc, .draws = 20}, {});
+  for (const Report& report :
+       {prediction_report(*fit, {}, {}, {}), population_report(*fit, {}, {}, {}),
+        predictive_check_report(*fit, {.replicates = 20}, {}, {})}) {
+    const std::string warnings = render(report, &report.part("warnings"), "text");
+    CHECK(says(warnings, "effective sample size"));
+  }
 }
 
 TEST(means_scatter_over_seeds_as_their_mcse_says) {
