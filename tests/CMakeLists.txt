@@ -47,6 +47,8 @@ foreach(script IN LISTS scripts)
     "TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
 endforeach()
 
+add_subdirectory(calibration)
+
 option(TENON_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 if(TENON_BUILD_FUZZERS)
   add_subdirectory(fuzz)
