@@ -29,6 +29,13 @@ function(tenon_layer name)
   add_library(tenon_${name} STATIC ${sources})
   set_target_properties(tenon_${name} PROPERTIES
     LINKER_LANGUAGE CXX CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Highway has a kernel's file include itself, so a unity build must leave it alone.
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
+    if(is_kernel)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
   list(TRANSFORM ARGN PREPEND tenon_)
   target_link_libraries(tenon_${name} PUBLIC ${ARGN})
 endfunction()

@@ -1,7 +1,5 @@
 #include "laplace/approximation.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -18,20 +16,6 @@ Error no_density() {
   return Error(Status::numerical,
                "the posterior density is zero or not finite at the starting values; check the "
                "data for extreme values, or give other values under [initial]");
-}
-
-// Their curvature is a dense matrix.
-void require_few_parameters(const ParameterMap& parameters) {
-  constexpr int kMaxParameters = 5'000;
-  int count = parameters.free_count();
-  for (const SharedFactor& factor : parameters.shared_factors()) {
-    if (factor.feeds_coefficients) count += factor.levels * factor.covariance.size();
-  }
-  if (count <= kMaxParameters) return;
-  throw Error(Status::limit,
-              fmt::format("the model has {} parameters, and the limit is {}; give a factor with "
-                          "many levels random effects, as in (1 | site), or use fewer cuts",
-                          count, kMaxParameters));
 }
 
 class Search {
@@ -244,7 +228,6 @@ double Approximation::cost(Care care) const {
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
                                                  double tolerance, int threads,
                                                  const Progress& progress) {
-  require_few_parameters(model->parameter_map());
   auto fit = std::make_shared<Approximation>(std::move(model));
   Search(*fit, threads, progress).run(tolerance);
   return fit;

@@ -117,6 +117,13 @@ Coding learn_fixed(const Builder& builder, int outcome, int predictor, bool impl
 
 }  // namespace
 
+int count_longitudinal_columns(const Builder& builder) {
+  int count = 0;
+  for (int o = 0; o < std::ssize(builder.spec().outcomes); ++o)
+    if (!builder.spec().outcomes[o].is_event()) count += learn_fixed(builder, o, 0, false).size();
+  return count;
+}
+
 void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& structure) {
   const OutcomeSpec& spec = builder.spec().outcomes[outcome];
   const OutcomeData& data = builder.data().dataset.outcomes[outcome];

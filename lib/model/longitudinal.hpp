@@ -6,6 +6,9 @@
 
 namespace tenon {
 
+// Of the fixed effects of all such outcomes' main predictors, without the work of declaring them.
+int count_longitudinal_columns(const Builder& builder);
+
 // Checks the outcome's keys and rows, and declares its parameters.
 void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& structure);
 

@@ -1,5 +1,7 @@
 #include "model/model.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "model/builder.hpp"
@@ -10,6 +12,7 @@
 #include "model/prior/lay_out.hpp"
 #include "model/random_terms.hpp"
 #include "model/subjects.hpp"
+#include "spec/limits.hpp"
 
 namespace tenon {
 namespace {
@@ -18,10 +21,28 @@ void append(const std::vector<std::string>& more, std::vector<std::string>& to) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
+void require_few_parameters(int count) {
+  if (count <= kMaxParameters) return;
+  throw Error(
+      Status::limit,
+      fmt::format("the model has at least {} parameters, and the limit is {}; give a factor "
+                  "with many levels random effects, as in (1 | site), or use fewer cuts",
+                  count, kMaxParameters));
+}
+
+int count_parameters(const ParameterMap& parameters) {
+  int count = parameters.free_count();
+  for (const SharedFactor& factor : parameters.shared_factors())
+    if (factor.feeds_coefficients) count += factor.levels * factor.covariance.size();
+  return count;
+}
+
 // Declares every outcome's parameters, and gives them their priors.
 void define_outcomes(Structure& structure, Data& data) {
   Builder builder(structure, data);
   const int count = static_cast<int>(structure.outcomes.size());
+  // One outcome's columns have a limit of their own.
+  if (count > 1) require_few_parameters(count_longitudinal_columns(builder));
   for (int o = 0; o < count; ++o)
     if (!structure.spec.outcomes[o].is_event())
       define_longitudinal(builder, o, structure.outcomes[o]);
@@ -69,6 +90,7 @@ void Model::bind(Structure structure) {
   put_gaussian_effects_first(structure, likelihood_);
   structure.fingerprints = take_fingerprints(structure, data_.dataset);
   parameter_map_.emplace(structure.layout);
+  require_few_parameters(count_parameters(*parameter_map_));
   structure_ = std::make_shared<const Structure>(std::move(structure));
 }
 

@@ -72,7 +72,7 @@ class Limits(ProgramTest):
         self.table(2000, a=lambda i: f"a{i % 1700}")
         model = "".join(outcome("y ~ a", name=f"y{k}") for k in range(3))
         for method in ("inla", "mcmc"):
-            self.model_past("5103 parameters", model, "--method", method)
+            self.model_past("5100 parameters", model, "--method", method)
 
     def test_the_size_of_a_design(self):
         self.table(300_000, b=lambda i: f"b{i % 1900}")

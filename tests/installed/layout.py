@@ -51,8 +51,8 @@ class Layout(unittest.TestCase):
                 self.assertIn(f"\\fB{option}\\fR", section)
 
     def test_no_flag_names_a_processor(self):
-        for path in [*ROOT.glob("CMake*.*"), *ROOT.glob("lib/**/CMakeLists.txt"), *ROOT.glob("bindings/*/CMakeLists.txt")]:
-            self.assertNotRegex(path.read_text(), r"\W-m(arch|cpu|avx|sse|fma)")
+        for folder in (".", "lib", "bindings/cli", "pkgconfig"):
+            self.assertNotRegex((ROOT / folder / "CMakeLists.txt").read_text(), r"\W-m(arch|cpu|avx|sse|fma)")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,15 @@ from fits import QUANTILES, FitTest
 from project import ROOT
 
 FOLDER = ROOT / "docs/examples"
+SIMULATED = ("baskets", "joint-trial")  # they have no data; the manual's commands run them
 
 
 class Examples(FitTest):
     def test_each(self):
         index = (FOLDER / "README.md").read_text()
         for model in sorted(FOLDER.glob("*/*.toml")):
+            if model.parent.name in SIMULATED:
+                continue
             with self.subTest(model.stem):
                 self.assertIn(f"({model.relative_to(FOLDER)})", index)
                 inla = self.json("fit", model, "--quantiles", QUANTILES)

@@ -10,6 +10,19 @@ namespace tenon {
 extern const EventFamily kExponentialTimes, kWeibullTimes, kGompertzTimes, kLognormalTimes,
     kLoglogisticTimes, kPiecewiseTimes, kSplineTimes;
 
+Expression AcceleratedFailure::add_log_density(const Inputs& at) const {
+  return call(*log_density, {at.eta, at.log_sigma, at.log_time});
+}
+
+Expression AcceleratedFailure::add_cumulative_hazard(const Inputs& at) const {
+  return call(*cumulative_hazard, {at.eta, exp_minus(at.log_sigma), at.log_time});
+}
+
+Expression AcceleratedFailure::add_log_hazard(const Inputs& at) const {
+  const Expression density = add_log_density(at);
+  return density + add_cumulative_hazard(at);
+}
+
 std::span<const EventFamily* const> all_event_families() {
   static constexpr std::array kFamilies{&kExponentialTimes, &kWeibullTimes,     &kGompertzTimes,
                                         &kLognormalTimes,   &kLoglogisticTimes, &kPiecewiseTimes,

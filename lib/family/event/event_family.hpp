@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "family/expression.hpp"
 #include "family/family.hpp"
 #include "family/sheet.hpp"
 
@@ -69,6 +70,15 @@ struct AcceleratedFailure {
   const RowFunction* log_density;        // of t, from (eta, log sigma; log t)
   const RowFunction* cumulative_hazard;  // from (eta, 1 / sigma; log t)
   bool normal = false;                   // whether the noise is
+
+  struct Inputs {
+    Expression eta;
+    Expression log_sigma;
+    Expression log_time;
+  };
+  Expression add_log_density(const Inputs& at) const;
+  Expression add_cumulative_hazard(const Inputs& at) const;
+  Expression add_log_hazard(const Inputs& at) const;
 };
 
 // For a baseline whose log hazards stand in for the intercept.

@@ -26,15 +26,7 @@ Expression add_log_sigma(const EventPredictor& predictor, const Instants& at, Sh
 Hazard::Hazard(const Structure& structure, const Data& data, int outcome, double horizon)
     : predictor_(structure, data, outcome, horizon) {}
 
-Expression Hazard::Accelerated::log_density(const AcceleratedFailure& noise) const {
-  return call(*noise.log_density, {eta, log_sigma, log_time});
-}
-
-Expression Hazard::Accelerated::cumulative_hazard(const AcceleratedFailure& noise) const {
-  return call(*noise.cumulative_hazard, {eta, exp_minus(log_sigma), log_time});
-}
-
-Hazard::Accelerated Hazard::add_accelerated(const Instants& at, Sheet& sheet) const {
+AcceleratedFailure::Inputs Hazard::add_accelerated(const Instants& at, Sheet& sheet) const {
   std::vector<double> log_time = at.time;
   for (double& time : log_time) time = std::log(time);
   const Expression base = add_design(sheet, predictor_.design(at));
@@ -44,16 +36,14 @@ Hazard::Accelerated Hazard::add_accelerated(const Instants& at, Sheet& sheet) co
 
 Sheet Hazard::log_density(const Instants& at) const {
   Sheet sheet = predictor_.start_sheet(at);
-  add_term(add_accelerated(at, sheet).log_density(*predictor_.family().accelerated));
+  add_term(predictor_.family().accelerated->add_log_density(add_accelerated(at, sheet)));
   return sheet;
 }
 
 Sheet Hazard::log_hazard(const Instants& at) const {
   Sheet sheet = predictor_.start_sheet(at);
   if (const AcceleratedFailure* noise = predictor_.family().accelerated) {
-    const Accelerated inputs = add_accelerated(at, sheet);
-    const Expression log_density = inputs.log_density(*noise);
-    add_term(log_density + inputs.cumulative_hazard(*noise));
+    add_term(noise->add_log_hazard(add_accelerated(at, sheet)));
   } else {
     const Expression base = add_design(sheet, log_hazard_design(predictor_, at));
     add_term(linked(base, predictor_.add_pulls(at, sheet)));
@@ -86,7 +76,8 @@ Exposure Hazard::accelerated_exposure(std::span<const Stretch> stretches) const 
   if (at.empty()) return {};
   Exposure exposure{predictor_.start_sheet(at), std::move(of_stretch)};
   exposure.sheet.weight = std::move(signs);
-  add_term(add_accelerated(at, exposure.sheet).cumulative_hazard(*predictor_.family().accelerated));
+  add_term(
+      predictor_.family().accelerated->add_cumulative_hazard(add_accelerated(at, exposure.sheet)));
   return exposure;
 }
 

@@ -31,17 +31,7 @@ class Hazard {
   const EventPredictor& predictor() const { return predictor_; }
 
  private:
-  // The inputs of an accelerated failure time family's functions.
-  struct Accelerated {
-    Expression eta;
-    Expression log_sigma;
-    Expression log_time;
-
-    Expression log_density(const AcceleratedFailure& noise) const;
-    Expression cumulative_hazard(const AcceleratedFailure& noise) const;
-  };
-
-  Accelerated add_accelerated(const Instants& at, Sheet& sheet) const;
+  AcceleratedFailure::Inputs add_accelerated(const Instants& at, Sheet& sheet) const;
   Exposure accelerated_exposure(std::span<const Stretch> stretches) const;
 
   EventPredictor predictor_;

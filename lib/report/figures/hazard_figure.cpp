@@ -61,11 +61,10 @@ Sheet baseline_sheet(const Structure& structure, int outcome, int stratum,
   const PredictorSpec* sigma = asked.find(PredictorSpec::Role::sigma);
   const int log_sigma = sigma ? layout.predictors[sigma - asked.predictors.data()].intercept
                               : baseline.log_own + stratum;
-  const std::initializer_list<Expression> inputs = {
+  const AcceleratedFailure::Inputs inputs{
       add_design(sheet, std::move(eta)), add_design(sheet, sum_of({log_sigma})),
       constant(sheet, cells<double>(times, [](double time) { return std::log(time); }))};
-  add_term(call(*family.accelerated->log_density, inputs));
-  add_term(call(*family.accelerated->cumulative_hazard, inputs));
+  add_term(family.accelerated->add_log_hazard(inputs));
   return sheet;
 }
 

@@ -20,7 +20,9 @@ constexpr double kLine = 18;
 constexpr double kGap = 14;
 constexpr double kSwatch = 28;
 constexpr double kCategoryHeight = 20;
-constexpr double kLetterWidth = 0.54;  // over the size of the type, on average
+// Over the size of the type, on average. font-size-adjust scales a stand-in font to Helvetica's
+// width.
+constexpr double kLetterWidth = 0.54;
 
 double text_width(std::string_view text, double size) {
   return kLetterWidth * size * static_cast<double>(width_of(text));
@@ -242,7 +244,7 @@ std::string render_svg(const Figure& figure, std::string_view title) {
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{0:.0f}" height="{1:.0f}" )"
       R"(viewBox="0 0 {0:.0f} {1:.0f}" font-family="Helvetica,Arial,sans-serif" fill="#222" )"
-      R"(stroke-linejoin="round"><title>{2}</title><desc>{3}</desc>)"
+      R"(style="font-size-adjust:ch-width .556" stroke-linejoin="round"><title>{2}</title><desc>{3}</desc>)"
       "\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{4}</svg>\n",
       width, height, escaped(title), escaped(figure.caption), body);
 }
