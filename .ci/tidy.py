@@ -1,9 +1,14 @@
-"""Run clang-tidy on the build's sources, skipping those whose preprocessed text has passed before."""
+"""Run clang-tidy on all sources, skipping those whose preprocessed text has passed before.
+
+It reads the commands of the sanitized build. They are Clang's own, and join each layer's sources in
+one file, so that the libraries' headers are walked once.
+"""
 
 import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -12,15 +17,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenon" / "tidy"
-# The build's warnings are the build's to judge, and Clang refuses the flags of GCC's optimiser.
+# The build's warnings are the build's to judge.
 TIDY = ["clang-tidy", "--quiet", "--extra-arg=-w"]
-GCC_ONLY = ("-ftree-", "-fno-tree-")
 
 
 def compile_command(entry: dict) -> list[str]:
     command = shlex.split(entry["command"])
     del command[command.index("-o") : command.index("-o") + 2]
-    return [word for word in command if not word.startswith(GCC_ONLY)]
+    return command
+
+
+def sources(entry: dict) -> set[Path]:
+    path = Path(entry["file"])
+    joined = re.findall(r'^#include "(/.*)"$', path.read_text(), re.M)
+    return {Path(name).resolve() for name in joined or [path]}
 
 
 def fingerprint(entry: dict, version: bytes) -> str:
@@ -54,19 +64,18 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
 
-    database = json.loads((ROOT / "build" / "compile_commands.json").read_text())
-    entries = {Path(entry["file"]).resolve(): entry for entry in database}
-    files = [path.resolve() for path in arguments.files] or [
-        path for path in entries if path.suffix in (".c", ".cpp")
-    ]
-    if unknown := [str(path) for path in files if path not in entries]:
-        parser.error(f"the build does not compile {', '.join(unknown)}")
+    entries = json.loads((ROOT / "build-sanitize" / "compile_commands.json").read_text())
+    if wanted := {path.resolve() for path in arguments.files}:
+        entries = [entry for entry in entries if sources(entry) & wanted]
+    found = set().union(*map(sources, entries))
+    if unknown := wanted - found:
+        parser.error(f"the build does not compile {', '.join(map(str, sorted(unknown)))}")
 
     PASSED.mkdir(parents=True, exist_ok=True)
     version = subprocess.run(["clang-tidy", "--version"], capture_output=True, check=True).stdout
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        verdicts = list(pool.map(lambda path: passes(entries[path], version), files))
-    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
+        verdicts = list(pool.map(lambda entry: passes(entry, version), entries))
+    print(f"clang-tidy: {verdicts.count(False)} failures in {len(found)} files")
     return 0 if all(verdicts) else 1
 
 

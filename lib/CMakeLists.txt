@@ -11,7 +11,8 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # What every layer is compiled with.
 add_library(tenon_settings INTERFACE)
-target_include_directories(tenon_settings INTERFACE . ../include)
+target_include_directories(tenon_settings INTERFACE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(tenon_settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 target_compile_options(tenon_settings INTERFACE -fno-math-errno -fno-semantic-interposition)
 target_compile_definitions(tenon_settings INTERFACE
@@ -53,6 +54,8 @@ tenon_layer(compare inla mcmc)
 tenon_layer(predict inla mcmc)
 tenon_layer(simulate predict)
 tenon_layer(report compare simulate)
+# Families are alike, down to the names of their parts.
+set_target_properties(tenon_family PROPERTIES UNITY_BUILD OFF)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/api/tenon.map)

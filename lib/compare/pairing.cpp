@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-constexpr size_t kNamesShown = 6;
+constexpr size_t kUnpairedShown = 6;
 
 // A fit's parameters by name, spelt exactly or else but for spaces and quotation marks.
 class NameIndex {
@@ -71,7 +71,7 @@ void note_unpaired(const Comparison& comparison, int side, Pairing& pairing) {
   }
   if (alone.empty()) return;
   pairing.notes.push_back(fmt::format("Not compared, as only {} has the name: {}.",
-                                      comparison.label(side), list_of(alone, kNamesShown)));
+                                      comparison.label(side), list_of(alone, kUnpairedShown)));
 }
 
 Pairing pair_by_name(const Comparison& comparison) {

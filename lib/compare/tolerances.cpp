@@ -13,7 +13,7 @@
 namespace tenon {
 namespace {
 
-constexpr size_t kNamesShown = 6;
+constexpr size_t kBreachesShown = 6;
 
 struct Limit {
   const char* key;
@@ -97,7 +97,7 @@ Verdict judge(const Tolerances& tolerances, std::span<const ComparedRow> rows, b
             ? fmt::format("is met in {}; the largest is {:.3f}",
                           count_of(std::ssize(values), "row"), values.front().first)
             : fmt::format("is exceeded in {} of {}: {}", beyond.size(),
-                          count_of(std::ssize(values), "row"), list_of(beyond, kNamesShown));
+                          count_of(std::ssize(values), "row"), list_of(beyond, kBreachesShown));
     verdict.sentences.push_back(
         fmt::format("Your tolerance of {} on {} {}.", most, limit.subject, result));
   }

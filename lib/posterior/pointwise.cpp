@@ -18,7 +18,7 @@ namespace {
 
 using Point = std::vector<double>;
 
-constexpr size_t kProbes = 8;
+constexpr size_t kProbeDraws = 8;
 constexpr double kAffordableNanoseconds = 2e8;
 constexpr double kDearNanoseconds = 3e6;  // for one draw
 constexpr double kProbeAllowance = 30;    // how much dearer a probe may be
@@ -188,11 +188,11 @@ class Evaluation {
 
   double choose_rules() {
     std::vector<Point> probes;
-    for (const size_t draw : spread_draws(fit_, kProbes)) probes.push_back(point_at(draw, 0));
+    for (const size_t draw : spread_draws(fit_, kProbeDraws)) probes.push_back(point_at(draw, 0));
     Point centre = mean_point(fit_);
     centre.resize(size_);
     for (const Point& probe : probes) {
-      for (size_t k = points_.variables(); k < size_; ++k) centre[k] += probe[k] / kProbes;
+      for (size_t k = points_.variables(); k < size_; ++k) centre[k] += probe[k] / kProbeDraws;
     }
     double error = 0;
     for (UnitIntegrals& integrals : integrals_) error += integrals.choose_rule(centre, probes);

@@ -9,10 +9,10 @@
 namespace tenon {
 namespace {
 
-constexpr int kMostSteps = 60;
-constexpr double kDifference = 1e-2;   // in conditional standard deviations
-constexpr double kCloseEnough = 1e-3;  // the squared length of a step, in the same units
-constexpr int kStepLengths = 32;       // 8, 4, 2, 1, ...
+constexpr int kMostCentralSteps = 60;
+constexpr double kCurvatureStep = 1e-2;  // in conditional standard deviations
+constexpr double kCloseEnough = 1e-3;    // the squared length of a step, in the same units
+constexpr int kStepLengths = 32;         // 8, 4, 2, 1, ...
 
 class ModeFinder {
  public:
@@ -32,7 +32,7 @@ class ModeFinder {
   }
 
   CentralMode find() {
-    for (int count = 0; count < kMostSteps; ++count) {
+    for (int count = 0; count < kMostCentralSteps; ++count) {
       const Vector gradient = differentiate() + shift_ - precision_ * effects_;
       const Vector step = Matrix(precision_ + curvature_).llt().solve(gradient);
       if (!(step.dot(gradient) > kCloseEnough) || !climb(step)) break;
@@ -56,7 +56,7 @@ class ModeFinder {
   // Returns f's gradient, and sets its curvature. Points go both ways along e_i and e_i + e_j.
   Vector differentiate() {
     const Vector unit =
-        kDifference * (precision_ + curvature_).diagonal().cwiseSqrt().cwiseInverse();
+        kCurvatureStep * (precision_ + curvature_).diagonal().cwiseSqrt().cwiseInverse();
     const auto point = [](int i, int j) { return 1 + i * (i + 1) + 2 * j; };
     Matrix moves = Matrix::Zero(q_, 1 + q_ * (q_ + 1));
     for (int i = 0; i < q_; ++i) {

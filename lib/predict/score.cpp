@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-constexpr int kUsualDraws = 1024;  // only means are needed
+constexpr int kScoreDraws = 1024;  // only means are needed
 constexpr int kMaxGroups = 100;
 
 // When a subject's follow-up from the landmark ends, and in which outcome's event; -1 for none.
@@ -56,7 +56,7 @@ std::optional<Ending> first_ending(const BoundCohort& cohort, const Curve& survi
   return first;
 }
 
-NewData load(const Fit& fit, const PredictionSettings& settings) {
+NewData load_to_landmark(const Fit& fit, const PredictionSettings& settings) {
   NewDataRequest request = request_tables(fit, settings, true);
   request.until = *settings.from;
   return load_new_data(fit.structure->spec, request);
@@ -69,8 +69,8 @@ class ScoreRun {
         landmark_(*settings.from),
         horizon_(*settings.horizon),
         curves_(list_curves(*fit.structure, false, true)),
-        cohort_(*fit.structure, load(fit, settings)),
-        predictor_(fit, cohort_, curves_, settings, kUsualDraws),
+        cohort_(*fit.structure, load_to_landmark(fit, settings)),
+        predictor_(fit, cohort_, curves_, settings, kScoreDraws),
         risks_(curves_.size(), std::vector<double>(cohort_.size())) {
     cohort_.follow_until(horizon_);
     for (const Curve& curve : curves_) require_events(curve.outcomes.front());

@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-constexpr size_t kMostRows = 2000;  // of one table
+constexpr size_t kMostTableRows = 2000;  // of one table
 constexpr size_t kMostColumns = 13;
 constexpr size_t kMostOpenRows = 30;  // of a table that text leaves out
 
@@ -69,14 +69,15 @@ std::string fitted_to_page(ResultTable table) {
 
 std::string capped_table(ResultTable table) {
   const size_t rows = table.rows();
-  if (rows <= kMostRows) return fitted_to_page(std::move(table));
+  if (rows <= kMostTableRows) return fitted_to_page(std::move(table));
   for (ResultTable::Column& column : table.columns) {
-    column.style == Style::text ? column.text.resize(kMostRows) : column.numbers.resize(kMostRows);
+    column.style == Style::text ? column.text.resize(kMostTableRows)
+                                : column.numbers.resize(kMostTableRows);
   }
   return fitted_to_page(std::move(table)) +
          fmt::format(
              "<p class=remark>These are the first {} of {} rows. CSV and JSON hold them all.</p>\n",
-             kMostRows, rows);
+             kMostTableRows, rows);
 }
 
 std::string record_table(const ResultTable& table) {

@@ -12,8 +12,6 @@
 namespace tenon {
 namespace {
 
-using Column = ResultTable::Column;
-
 void append_text(std::string& out, const std::string& text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::all_of(text.begin(), text.end(), is_plain)) {
@@ -23,7 +21,7 @@ void append_text(std::string& out, const std::string& text) {
   }
 }
 
-void append_cell(std::string& out, const Column& column, size_t row) {
+void append_cell(std::string& out, const ResultTable::Column& column, size_t row) {
   if (column.style == Style::text) return append_text(out, column.text[row]);
   if (std::isfinite(column.numbers[row])) {
     fmt::format_to(std::back_inserter(out), "{}", column.numbers[row]);
@@ -41,13 +39,13 @@ void append_key(std::string& out, const std::string& key) {
 // A lone column, or a group of them that nests as an object.
 struct Field {
   const std::string* name;
-  std::vector<const Column*> columns;
+  std::vector<const ResultTable::Column*> columns;
 };
 
 // In a table of rows, each group repeats the first column, which names the row.
 std::vector<Field> fields_of(const ResultTable& table, bool keyed) {
   std::vector<Field> fields;
-  for (const Column& column : table.columns) {
+  for (const ResultTable::Column& column : table.columns) {
     const std::string& name = column.group.empty() ? column.name : column.group;
     auto field = std::find_if(fields.begin(), fields.end(),
                               [&](const Field& earlier) { return *earlier.name == name; });
@@ -63,7 +61,7 @@ std::vector<Field> fields_of(const ResultTable& table, bool keyed) {
 void append_value(std::string& out, const Field& field, size_t row) {
   if (field.columns.back()->group.empty()) return append_cell(out, *field.columns.back(), row);
   out += '{';
-  for (const Column* column : field.columns) {
+  for (const ResultTable::Column* column : field.columns) {
     append_key(out, column->name);
     append_cell(out, *column, row);
   }

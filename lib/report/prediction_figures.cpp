@@ -12,9 +12,9 @@ namespace tenon {
 namespace {
 
 // The outermost quantiles of summaries.
-class Band {
+class BandColumns {
  public:
-  explicit Band(std::span<const double> probabilities) : probabilities_(probabilities) {}
+  explicit BandColumns(std::span<const double> probabilities) : probabilities_(probabilities) {}
 
   std::vector<double> low(std::span<const Summary> rows) const {
     return at(rows, std::ranges::min_element(probabilities_));
@@ -53,7 +53,8 @@ Panel start_panel(std::string title, CurveKind kind, bool bounded) {
   return panel;
 }
 
-void draw(const PredictedCurve& curve, const Series& series, const Band& band, Panel& panel) {
+void draw(const PredictedCurve& curve, const Series& series, const BandColumns& band,
+          Panel& panel) {
   const std::vector<double> means = cells<double>(curve.values, &Summary::mean);
   if (curve.times.size() == 1) {
     panel.intervals(series, curve.times, means, band.low(curve.values), band.high(curve.values));
@@ -64,7 +65,8 @@ void draw(const PredictedCurve& curve, const Series& series, const Band& band, P
 }
 
 // A panel for each outcome; or for each curve, if the arms are too many to tell apart.
-Figure overlay(std::span<const PredictedCurve> curves, const Band& band, bool of_differences) {
+Figure overlay(std::span<const PredictedCurve> curves, const BandColumns& band,
+               bool of_differences) {
   std::vector<std::string> labels, titles;
   for (const PredictedCurve& curve : curves) place_of(curve.label, labels);
   const bool apart = labels.size() > 4;
@@ -91,7 +93,7 @@ Figure overlay(std::span<const PredictedCurve> curves, const Band& band, bool of
 
 Figure subjects_figure(std::span<const PredictedCurve> curves,
                        std::span<const double> probabilities) {
-  const Band band(probabilities);
+  const BandColumns band(probabilities);
   Figure figure{band.words() + ". A dotted line marks the landmark."};
   for (const PredictedCurve& curve : curves.first(std::min(curves.size(), kMostPanels))) {
     if (std::isnan(curve.times.front())) continue;
@@ -113,17 +115,17 @@ Figure subjects_figure(std::span<const PredictedCurve> curves,
 }
 
 Figure arms_figure(std::span<const PredictedCurve> curves, std::span<const double> probabilities) {
-  return overlay(curves, Band(probabilities), false);
+  return overlay(curves, BandColumns(probabilities), false);
 }
 
 Figure differences_figure(std::span<const PredictedCurve> curves,
                           std::span<const double> probabilities) {
-  return overlay(curves, Band(probabilities), true);
+  return overlay(curves, BandColumns(probabilities), true);
 }
 
 Figure measures_figure(std::span<const ArmMeasure> measures,
                        std::span<const double> probabilities) {
-  const Band band(probabilities);
+  const BandColumns band(probabilities);
   Figure figure{band.words() + ". What is not a median is at the horizon, or up to it."};
   while (!measures.empty() && measures.front().ranks.size() > 1) {
     const std::span<const ArmMeasure> arms = measures.first(measures.front().ranks.size());

@@ -14,7 +14,6 @@
 namespace tenon {
 namespace {
 
-using Kind = Response::Kind;
 using Arguments = std::array<double, 3>;  // of a response; NaN for an empty cell
 
 // The outcomes as far as each person has been followed.
@@ -124,7 +123,7 @@ class TableWriter {
       if (!spec_.outcomes[o].is_event()) keep_visits(outcome, counts);
       for (const Episode& episode : seen_.episodes[o]) {
         counts[outcome.place[episode.row]] = 1;
-        if (spec_.outcomes[o].response.kind != Kind::counting) continue;
+        if (spec_.outcomes[o].response.kind != Response::Kind::counting) continue;
         stops.emplace_back(outcome.place[episode.row], episode.to);
       }
     }
@@ -218,9 +217,9 @@ class TableWriter {
       if (!episode.event && plan_[o].back().name.empty()) {
         throw asked.response.expr.error("a subject is censored, so this needs an event indicator.");
       }
-      if (asked.response.kind == Kind::counting) {
+      if (asked.response.kind == Response::Kind::counting) {
         write_pieces(episode, place, rows);
-      } else if (asked.response.kind == Kind::surv) {
+      } else if (asked.response.kind == Response::Kind::surv) {
         rows[first_[place]] = {episode.to, episode.event ? 1.0 : 0.0};
       } else {
         rows[first_[place]] =

@@ -2,13 +2,10 @@
 
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <numbers>
 
 namespace tenon {
 namespace {
-
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 double expit(double x) { return 1 / (1 + std::exp(-x)); }
 double same(double x) { return x; }
@@ -18,12 +15,12 @@ double one(double, double) { return 1; }
 
 template <class Test>
 double holds(double x, double y) {
-  return std::isunordered(x, y) ? kNaN : Test{}(x, y);
+  return std::isunordered(x, y) ? NAN : Test{}(x, y);
 }
 
 template <class Test>
 double pick(double x, double y) {
-  return std::isunordered(x, y) ? kNaN : Test{}(x, y) ? x : y;
+  return std::isunordered(x, y) ? NAN : Test{}(x, y) ? x : y;
 }
 
 constexpr UnaryFunction kUnary[] = {

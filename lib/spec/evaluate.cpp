@@ -13,8 +13,6 @@
 namespace tenon {
 namespace {
 
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-
 // Forward-mode differentiation: no slopes stand for zeros.
 struct Values {
   std::vector<double> values;
@@ -87,7 +85,7 @@ class Evaluator {
 
   std::vector<double> label_test(const LabelTest& test) const {
     const Operand column = labelled(*test.column);
-    std::vector<double> by_code = {kNaN};
+    std::vector<double> by_code = {NAN};
     for (const std::string& label : column.labels) {
       const bool listed = std::any_of(test.labels.begin(), test.labels.end(),
                                       [&](const Expr* text) { return text->name == label; });
@@ -108,7 +106,7 @@ class Evaluator {
   std::vector<double> label_comparison(const Expr& expr) const {
     const Operand a = labelled(expr.arguments[0]), b = labelled(expr.arguments[1]);
     const bool negated = expr.is_call("!=");
-    std::vector<double> values(rows_, kNaN);
+    std::vector<double> values(rows_, NAN);
     for (size_t i = 0; i < rows_; ++i) {
       if (a.codes[i] < 0 || b.codes[i] < 0) continue;
       values[i] = (a.labels[a.codes[i]] == b.labels[b.codes[i]]) != negated;

@@ -42,7 +42,7 @@ static int set(Workflow* flow, const char* key, const char* value) {
   return tenon_options_set(flow->options, key, value, &flow->error);
 }
 
-static int make_options(Workflow* flow) {
+static int step_options(Workflow* flow) {
   tenon_options_free(flow->options);
   return tenon_options_new(&flow->options, &flow->error) ||
          tenon_options_set_progress(flow->options, flow->progress, flow->context, &flow->error) ||
@@ -90,7 +90,7 @@ static const tenon_table* const* tables_of(const Workflow* flow) {
   return (const tenon_table* const*)flow->tables;
 }
 
-static int make_model(Workflow* flow) {
+static int step_model(Workflow* flow) {
   tenon_model_free(flow->model);
   return tenon_model_parse(kModel, tables_of(flow), 2, &flow->model, &flow->error);
 }
@@ -260,9 +260,9 @@ static int run_design(Workflow* flow) {
 }
 
 const Step kSteps[] = {
-    {"options", make_options},
+    {"options", step_options},
     {"tables", make_tables},
-    {"model", make_model},
+    {"model", step_model},
     {"INLA", fit_inla},
     {"MCMC", fit_mcmc},
     {"model report", describe_model},

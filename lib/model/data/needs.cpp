@@ -8,10 +8,10 @@
 namespace tenon {
 namespace {
 
-using Role = bool ColumnUse::*;
+using UseFlag = bool ColumnUse::*;
 
 // What the associations that name an outcome read of it.
-struct Reading {
+struct ColumnReading {
   bool trajectory = false;  // the main predictor, at any time
   bool mean = false;        // the other predictors too
 };
@@ -21,7 +21,7 @@ class NeedFinder {
   NeedFinder(const Spec& spec, const OutcomeSpec& outcome, OutcomeNeeds& needs)
       : spec_(spec), outcome_(outcome), needs_(needs) {}
 
-  void run(Reading reading) {
+  void run(ColumnReading reading) {
     marks_ = {.own = true, .complete = true};
     if (!spec_.subject.empty()) add(spec_.subject, &ColumnUse::labels);
     if (!spec_.time.empty() && !outcome_.is_event()) need(spec_.time).optional = true;
@@ -50,7 +50,7 @@ class NeedFinder {
     return column;
   }
 
-  void add(const std::string& name, Role role) {
+  void add(const std::string& name, UseFlag role) {
     if (marks_.covariate && outcome_.is_event() && name == spec_.time) return;
     ColumnNeed& column = need(name);
     column.use.*role = true;
@@ -62,7 +62,7 @@ class NeedFinder {
   }
 
   // `role` is that of a column which is the whole expression.
-  void add(const Expr& whole, Role role) {
+  void add(const Expr& whole, UseFlag role) {
     const Expr& expr = whole.without_parentheses();
     if (expr.is_variable()) return add(expr.name, role);
     if (const Expr* factor = factor_argument(expr)) return add(*factor, &ColumnUse::levels);
@@ -144,7 +144,7 @@ class NeedFinder {
 std::vector<OutcomeNeeds> find_needs(const Spec& spec) {
   const int count = static_cast<int>(spec.outcomes.size());
   std::vector<OutcomeNeeds> needs(count);
-  std::vector<Reading> readings(count);
+  std::vector<ColumnReading> readings(count);
   for (int o = 0; o < count; ++o) {
     for (const Association& association : spec.outcomes[o].formula().associations()) {
       const int marker = spec.outcome_index(association.outcome);

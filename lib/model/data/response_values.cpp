@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "model/design/rows.hpp"
 #include "numeric/wording.hpp"
@@ -13,13 +12,11 @@
 namespace tenon {
 namespace {
 
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-
 // NaN where there is none.
 std::vector<double> limits_of(const CensorLimit& limit, const Frame& frame) {
   if (const auto* column = std::get_if<std::string>(&limit)) return frame.column(*column).numbers;
   const double* number = std::get_if<double>(&limit);
-  return std::vector<double>(frame.rows(), number ? *number : kNaN);
+  return std::vector<double>(frame.rows(), number ? *number : NAN);
 }
 
 // The column whose labels are the response, or null.
@@ -57,7 +54,7 @@ std::vector<double> interval_end(const Expr& argument, const Frame& frame, doubl
   }
   for (size_t row = 0; row < values.size(); ++row) values[row] = open[row] ? 0 : values[row];
   Rows(frame).require_finite(argument, values);
-  for (size_t row = 0; row < values.size(); ++row) values[row] = open[row] ? kNaN : values[row];
+  for (size_t row = 0; row < values.size(); ++row) values[row] = open[row] ? NAN : values[row];
   return values;
 }
 

@@ -13,8 +13,6 @@
 namespace tenon {
 namespace {
 
-using Kind = Association::Kind;
-
 // One of the numbers that an association stands for.
 struct Choice {
   Reading reading;
@@ -98,11 +96,11 @@ class AssociationWriter {
   std::vector<Choice> choices(const Association& association) const {
     const int marker = builder_.spec().outcome_index(association.outcome);
     const Reading reading{association.kind, marker, association.lag};
-    std::vector<Choice> found = association.kind == Kind::effects
+    std::vector<Choice> found = association.kind == Association::Kind::effects
                                     ? effects(reading)
                                     : std::vector<Choice>{{reading, "", rough_spread(reading)}};
     const bool fixed_only = structure_.outcomes[marker].predictors.front().random.empty();
-    if (found.empty() || (association.kind == Kind::deviation && fixed_only)) {
+    if (found.empty() || (association.kind == Association::Kind::deviation && fixed_only)) {
       throw asked_.formula().expr.error(fmt::format(
           "{} reads random effects, but {} has none. Add a term such as (1 | {}) to its formula.",
           association.name, in_quotes(association.outcome), builder_.spec().subject));
@@ -112,12 +110,12 @@ class AssociationWriter {
 
   Moments rough_spread(const Reading& reading) const {
     const Predictor& predictor = structure_.outcomes[reading.outcome].predictors.front();
-    if (reading.kind == Kind::deviation) return {0, predictor.scale};
-    if (reading.kind == Kind::mean) {
+    if (reading.kind == Association::Kind::deviation) return {0, predictor.scale};
+    if (reading.kind == Association::Kind::mean) {
       return response_spread(builder_.spec().outcomes[reading.outcome],
                              builder_.data().dataset.outcomes[reading.outcome]);
     }
-    if (reading.kind != Kind::slope) return {predictor.location, predictor.scale};
+    if (reading.kind != Association::Kind::slope) return {predictor.location, predictor.scale};
     if (time_shape(predictor).degree == 0) {
       throw asked_.formula().expr.error(
           fmt::format("the slope of {} is always zero, since its formula has no trend in the "
@@ -161,7 +159,7 @@ class AssociationWriter {
       double variance = 0;
       for (const auto& [reading, suffix, rough] : product.factors) {
         const double length = std::max(follow_up_.ends.time[i] - reading.lag, 0.0);
-        const double factor = reading.kind == Kind::area ? length : 1;
+        const double factor = reading.kind == Association::Kind::area ? length : 1;
         variance = factor * factor *
                    (variance * (rough.mean * rough.mean + rough.sd * rough.sd) +
                     means[i] * means[i] * rough.sd * rough.sd);

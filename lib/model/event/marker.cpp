@@ -9,8 +9,6 @@
 namespace tenon {
 namespace {
 
-using Kind = Association::Kind;
-
 bool mean_is_predictor(const ResponseModel& response) {
   return response.link == Link::identity && response.zeros == Zeros::none &&
          find_family(response.family)->domain == Domain::real;
@@ -23,12 +21,13 @@ Marker::Marker(const Structure& structure, const Data& data, Reading reading, do
       outcome_(&structure.outcomes[reading.outcome]),
       history_(&data.dataset.outcomes[reading.outcome].history.value()),
       reading_(reading) {
-  if (reading_.kind == Kind::effects) return;
-  if (reading_.kind == Kind::mean && mean_is_predictor(outcome_->response)) {
-    reading_.kind = Kind::value;
+  if (reading_.kind == Association::Kind::effects) return;
+  if (reading_.kind == Association::Kind::mean && mean_is_predictor(outcome_->response)) {
+    reading_.kind = Association::Kind::value;
   }
-  const bool with_fixed = reading_.kind != Kind::deviation;
-  const size_t predictors = reading_.kind == Kind::mean ? outcome_->predictors.size() : 1;
+  const bool with_fixed = reading_.kind != Association::Kind::deviation;
+  const size_t predictors =
+      reading_.kind == Association::Kind::mean ? outcome_->predictors.size() : 1;
   for (size_t p = 0; p < predictors; ++p) {
     const Predictor& predictor = outcome_->predictors[p];
     trajectory_.include(time_shape(predictor, with_fixed),
@@ -39,14 +38,14 @@ Marker::Marker(const Structure& structure, const Data& data, Reading reading, do
   }
 }
 
-bool Marker::is_linear() const { return reading_.kind != Kind::mean; }
+bool Marker::is_linear() const { return reading_.kind != Association::Kind::mean; }
 
 int Marker::degree() const {
   const int degree = trajectory_.degree;
-  if (reading_.kind == Kind::area) return degree + 1;
+  if (reading_.kind == Association::Kind::area) return degree + 1;
   if (degree == 0 || degree >= TimeCourse::kNotPolynomial) return degree;
-  if (reading_.kind == Kind::mean) return TimeCourse::kNotPolynomial;
-  return reading_.kind == Kind::slope ? degree - 1 : degree;
+  if (reading_.kind == Association::Kind::mean) return TimeCourse::kNotPolynomial;
+  return reading_.kind == Association::Kind::slope ? degree - 1 : degree;
 }
 
 Marker::Visits Marker::look_back(std::span<const int32_t> subject,
@@ -70,15 +69,15 @@ Design Marker::predictor_design(int predictor, const Visits& visits, DesignParts
 
 Design Marker::design(std::span<const int32_t> subject, std::span<const double> time) const {
   const Visits visits = look_back(subject, time);
-  if (reading_.kind == Kind::area) return area(subject, visits.time);
-  if (reading_.kind == Kind::effects) {
+  if (reading_.kind == Association::Kind::area) return area(subject, visits.time);
+  if (reading_.kind == Association::Kind::effects) {
     const RandomPart& part = outcome_->predictors[reading_.predictor].random[reading_.part];
     return effect_design(structure_->groupings, part, reading_.column, rows_of(visits));
   }
   return predictor_design(0, visits,
-                          {.fixed = reading_.kind != Kind::deviation,
+                          {.fixed = reading_.kind != Association::Kind::deviation,
                            .offset = false,
-                           .slope = reading_.kind == Kind::slope});
+                           .slope = reading_.kind == Association::Kind::slope});
 }
 
 Expression Marker::add_to(Sheet& sheet, std::span<const double> time) const {

@@ -8,8 +8,6 @@
 namespace tenon {
 namespace {
 
-using Kind = Declarations::Kind;
-
 // A prior that is this much narrower than a parameter's scale sets its start and scale instead.
 constexpr double kTightShare = 0.1;
 
@@ -48,14 +46,14 @@ class CoefficientWriter {
     draft_.layout.coefficient_count = count_;
     add_parameters();
     for (int i = 0; i < count_; ++i) {
-      if (scalars_[i].kind == Kind::positive) write_positive(i);
+      if (scalars_[i].kind == Declarations::Kind::positive) write_positive(i);
       if (const int source = scalars_[i].source; source >= 0)
         add({.value = i, .terms = {{source, 1}}}, start_[source]);
-      if (scalars_[i].kind == Kind::real && scalars_[i].centring < 0) write_real(i);
+      if (scalars_[i].kind == Declarations::Kind::real && scalars_[i].centring < 0) write_real(i);
     }
     for (size_t c = 0; c < declarations_.centrings().size(); ++c) write_shift(static_cast<int>(c));
     for (int i = 0; i < count_; ++i)
-      if (scalars_[i].kind == Kind::real && scalars_[i].centring >= 0) write_real(i);
+      if (scalars_[i].kind == Declarations::Kind::real && scalars_[i].centring >= 0) write_real(i);
     for (const Declarations::Run& run : declarations_.sequences()) write_sequence(run);
     for (size_t w = 0; w < declarations_.walks().size(); ++w) write_walk(w);
     return walk_steps_;
@@ -69,7 +67,7 @@ class CoefficientWriter {
   }
   ChosenPrior choose(int i) {
     return draft_.choose(name(i), draft_.priors.find(name(i)), scalars_[i].declared.prior,
-                         scalars_[i].kind == Kind::positive);
+                         scalars_[i].kind == Declarations::Kind::positive);
   }
   double base_at_start(const Step& step) const {
     double base = 0;
@@ -81,9 +79,11 @@ class CoefficientWriter {
     const std::vector<Declarations::Walk>& walks = declarations_.walks();
     for (int rank = 0; rank < 4; ++rank) {
       for (int i = 0; i < count_; ++i) {
-        if (report_rank(name(i)) != rank || scalars_[i].kind == Kind::unlogged) continue;
+        if (report_rank(name(i)) != rank || scalars_[i].kind == Declarations::Kind::unlogged)
+          continue;
         parameter_[i] = draft_.add_parameter(
-            name(i), scalars_[i].kind == Kind::positive ? Support::positive : Support::real);
+            name(i),
+            scalars_[i].kind == Declarations::Kind::positive ? Support::positive : Support::real);
         for (size_t w = 0; w < walks.size(); ++w)
           if (walks[w].strata.back().first + walks[w].strata.back().count == i + 1)
             smooth_parameter_[w] = draft_.add_parameter(walks[w].sd, Support::positive);

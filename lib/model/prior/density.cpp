@@ -17,7 +17,7 @@
 namespace tenon {
 namespace {
 
-using Kind = Density::Kind;
+using DensityKind = Density::Kind;
 using Form = Kernel::Form;
 using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
@@ -42,7 +42,8 @@ std::optional<Density> find_density(Matches matches, std::vector<double> argumen
   const Spelling* found = std::find_if(std::begin(kSpellings), std::end(kSpellings), matches);
   if (found == std::end(kSpellings)) return std::nullopt;
   arguments.resize(3);
-  return Density{static_cast<Kind>(found - kSpellings), arguments[0], arguments[1], arguments[2]};
+  return Density{static_cast<DensityKind>(found - kSpellings), arguments[0], arguments[1],
+                 arguments[2]};
 }
 
 double log_normal_cdf(double z) {
@@ -159,34 +160,34 @@ Density Density::from(const Kernel& k) {
   if (k.form == Form::lognormal) return lognormal(k.a, 1 / k.b);
   if (k.form != Form::student) return normal(k.a, 1 / k.b);
   const double df = 2 * k.c - 1;
-  return {Kind::student, df, k.a, 1 / (k.b * std::sqrt(df))};
+  return {DensityKind::student, df, k.a, 1 / (k.b * std::sqrt(df))};
 }
 
 void Density::move(double by, double noise_sd) {
-  (kind == Kind::normal ? a : b) += by;
-  double& scale = kind == Kind::normal ? b : c;
+  (kind == DensityKind::normal ? a : b) += by;
+  double& scale = kind == DensityKind::normal ? b : c;
   scale = std::hypot(scale, noise_sd);
 }
 
 Kernel Density::kernel() const {
   switch (kind) {
-    case Kind::normal:
+    case DensityKind::normal:
       return {Form::normal, a, 1 / b};
-    case Kind::half_normal:
+    case DensityKind::half_normal:
       return {Form::normal, 0, 1 / a};
-    case Kind::student:
+    case DensityKind::student:
       return {Form::student, b, 1 / (c * std::sqrt(a)), (a + 1) / 2};
-    case Kind::half_student:
+    case DensityKind::half_student:
       return {Form::student, 0, 1 / (b * std::sqrt(a)), (a + 1) / 2};
-    case Kind::exponential:
+    case DensityKind::exponential:
       return {Form::gamma, 1, a};
-    case Kind::pc:
+    case DensityKind::pc:
       return {Form::gamma, 1, -std::log(b) / a};
-    case Kind::gamma:
+    case DensityKind::gamma:
       return {Form::gamma, a, b};
-    case Kind::inv_gamma:
+    case DensityKind::inv_gamma:
       return {Form::inv_gamma, a, b};
-    case Kind::lognormal:
+    case DensityKind::lognormal:
       break;
   }
   return {Form::lognormal, a, 1 / b};

@@ -16,8 +16,8 @@ using Grid = std::vector<std::vector<double>>;  // by basket, then node
 
 constexpr size_t kMostBaskets = 40;
 constexpr int kHalfNodes = 20;
-constexpr size_t kRowBudget = 8000;           // rows times draws
-constexpr double kSpacing = 0.24;             // between the marks of one basket
+constexpr size_t kBasketRowBudget = 8000;     // rows times draws
+constexpr double kMarkSpacing = 0.24;         // between the marks of one basket
 constexpr double kBasketHeight = 34.0 / 420;  // over a panel's width
 
 std::unique_ptr<Distribution> posterior_of(const Fit& fit, int parameter) {
@@ -64,7 +64,7 @@ Band unpooled(const ShownFit& shown) {
   for (const OutcomeData& outcome : model.data().dataset.outcomes) rows += outcome.frame.rows();
   Grid mixture(nodes.size(), std::vector(2 * kHalfNodes + 1, 1e-300));
   for (const DrawnValues& draw :
-       drawn_values(*shown.fit, std::clamp<size_t>(kRowBudget / rows, 4, 64))) {
+       drawn_values(*shown.fit, std::clamp<size_t>(kBasketRowBudget / rows, 4, 64))) {
     Grid values = log_densities(model, nodes, draw);
     for (size_t k = 0; k < nodes.size(); ++k) {
       const GridDensity density(nodes[k], std::move(values[k]));
@@ -92,7 +92,8 @@ Band pooled(const Fit& fit, std::span<const int> parameters) {
 
 // `count` baskets, each in the `slot`th of its `slots` places.
 std::vector<double> heights(size_t count, size_t slot, size_t slots) {
-  const double shift = kSpacing * (static_cast<double>(slot) - static_cast<double>(slots - 1) / 2);
+  const double shift =
+      kMarkSpacing * (static_cast<double>(slot) - static_cast<double>(slots - 1) / 2);
   return evenly_spaced(shift, shift + static_cast<double>(count - 1), static_cast<int>(count));
 }
 

@@ -14,7 +14,7 @@ namespace tenon {
 namespace {
 
 constexpr int kTimes = 48;
-constexpr size_t kDraws = 1024;
+constexpr size_t kHazardDraws = 1024;
 constexpr double kBandReach = 30;  // a band is cut off this many times beyond the median
 
 // They crowd toward 0, where hazards bend most. Both sides of each cut are among them, so that a
@@ -106,7 +106,7 @@ void keep_medians_legible(Panel& panel) {
 Figure hazard_figure(ShownFits fits) {
   const Structure& structure = *fits.back().fit->structure;
   std::vector<std::vector<DrawnValues>> draws;
-  for (const ShownFit& shown : fits) draws.push_back(drawn_values(*shown.fit, kDraws));
+  for (const ShownFit& shown : fits) draws.push_back(drawn_values(*shown.fit, kHazardDraws));
   Figure figure{
       "Posterior medians and pointwise 95% intervals of the hazard when every covariate, offset, "
       "marker and random effect is zero."};

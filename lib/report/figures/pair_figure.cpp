@@ -13,10 +13,10 @@ namespace tenon {
 namespace {
 
 constexpr size_t kMostQuantities = 5;
-constexpr size_t kMostDraws = 16'384;  // behind a contour
+constexpr size_t kContourDraws = 16'384;  // behind a contour
 constexpr size_t kCloud = 400;
-constexpr size_t kMostDivergences = 100;
-constexpr double kTail = 0.002;  // left out at each end of an axis
+constexpr size_t kPairDivergences = 100;
+constexpr double kPairTail = 0.002;  // left out at each end of an axis
 constexpr std::array kShares = {0.5, 0.9};
 
 std::vector<double> thinned(const std::vector<double>& draws, size_t at_most) {
@@ -69,7 +69,7 @@ std::vector<int> most_correlated(const ShownFit& shown, RowList rows) {
   for (const int row : rows) {
     const Quantity& quantity = shown.quantities[row];
     if (!quantity.is_plain() || quantity.is_indicator(*shown.fit)) continue;
-    std::vector<double> score = standardised(thinned(quantity.draws(*shown.fit), kMostDraws));
+    std::vector<double> score = standardised(thinned(quantity.draws(*shown.fit), kContourDraws));
     if (score.empty()) continue;
     usable.push_back(row);
     scores.push_back(std::move(score));
@@ -84,36 +84,36 @@ std::vector<int> most_correlated(const ShownFit& shown, RowList rows) {
   return usable;
 }
 
-struct Variable {
+struct PairAxis {
   Axis axis;
   std::vector<std::vector<double>> draws;  // by fit
 };
 
-Variable variable_of(ShownFits fits, int row) {
-  Variable variable;
+PairAxis variable_of(ShownFits fits, int row) {
+  PairAxis variable;
   double from = HUGE_VAL;
   double to = -HUGE_VAL;
   for (const ShownFit& shown : fits) {
     std::vector<double> draws =
         variable.draws.emplace_back(shown.quantities[row].draws(*shown.fit));
-    from = std::min(from, select_quantile(draws, kTail));
-    to = std::max(to, select_quantile(draws, 1 - kTail));
+    from = std::min(from, select_quantile(draws, kPairTail));
+    to = std::max(to, select_quantile(draws, 1 - kPairTail));
   }
   variable.axis = {fits.front().quantities[row].name(), from, to};
   return variable;
 }
 
-Panel pair_panel(ShownFits fits, const Variable& x, const Variable& y) {
+Panel pair_panel(ShownFits fits, const PairAxis& x, const PairAxis& y) {
   Panel panel{"", x.axis, y.axis};
   for (size_t side = 0; side < fits.size(); ++side) {
     if (!is_sampled(*fits[side].fit)) continue;
     panel.cloud(fits[side].series, thinned(x.draws[side], kCloud), thinned(y.draws[side], kCloud));
   }
   for (size_t side = 0; side < fits.size(); ++side) {
-    Outline outline = density_contours(thinned(x.draws[side], kMostDraws),
-                                       thinned(y.draws[side], kMostDraws), kShares);
+    Outline outline = density_contours(thinned(x.draws[side], kContourDraws),
+                                       thinned(y.draws[side], kContourDraws), kShares);
     panel.line(fits[side].series, std::move(outline.x), std::move(outline.y));
-    const std::vector<size_t> divergent = divergent_draws(*fits[side].fit, kMostDivergences);
+    const std::vector<size_t> divergent = divergent_draws(*fits[side].fit, kPairDivergences);
     if (divergent.empty()) continue;
     panel.points({"divergence", kAlarmStyle},
                  cells<double>(divergent, [&](size_t draw) { return x.draws[side][draw]; }),
@@ -125,7 +125,7 @@ Panel pair_panel(ShownFits fits, const Variable& x, const Variable& y) {
 }  // namespace
 
 Figure pair_figure(ShownFits fits, RowList rows) {
-  std::vector<Variable> variables;
+  std::vector<PairAxis> variables;
   for (const int row : most_correlated(fits.back(), rows)) {
     variables.push_back(variable_of(fits, row));
   }

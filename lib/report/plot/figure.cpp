@@ -7,8 +7,6 @@
 namespace tenon {
 namespace {
 
-using Kind = Marks::Kind;
-
 constexpr std::array kKindNames = {"ribbon", "bars",  "horizontal_rule", "vertical_rule",
                                    "line",   "steps", "trace",           "intervals",
                                    "spans",  "cloud", "points"};
@@ -16,50 +14,50 @@ constexpr std::array kKindNames = {"ribbon", "bars",  "horizontal_rule", "vertic
 }  // namespace
 
 void Panel::line(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::line, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::line, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::steps(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::steps, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::steps, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::trace(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::trace, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::trace, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::ribbon(Series series, Numbers xs, Numbers low, Numbers high) {
   marks.push_back(
-      {Kind::ribbon, std::move(series), std::move(xs), {}, std::move(low), std::move(high)});
+      {Marks::Kind::ribbon, std::move(series), std::move(xs), {}, std::move(low), std::move(high)});
 }
 
 void Panel::points(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::points, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::points, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::cloud(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::cloud, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::cloud, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::intervals(Series series, Numbers xs, Numbers ys, Numbers low, Numbers high) {
-  marks.push_back({Kind::intervals, std::move(series), std::move(xs), std::move(ys), std::move(low),
-                   std::move(high)});
+  marks.push_back({Marks::Kind::intervals, std::move(series), std::move(xs), std::move(ys),
+                   std::move(low), std::move(high)});
 }
 
 void Panel::spans(Series series, Numbers xs, Numbers ys, Numbers low, Numbers high) {
-  marks.push_back({Kind::spans, std::move(series), std::move(xs), std::move(ys), std::move(low),
-                   std::move(high)});
+  marks.push_back({Marks::Kind::spans, std::move(series), std::move(xs), std::move(ys),
+                   std::move(low), std::move(high)});
 }
 
 void Panel::bars(Series series, Numbers xs, Numbers ys) {
-  marks.push_back({Kind::bars, std::move(series), std::move(xs), std::move(ys)});
+  marks.push_back({Marks::Kind::bars, std::move(series), std::move(xs), std::move(ys)});
 }
 
 void Panel::horizontal_rule(double at, Series series) {
-  marks.push_back({Kind::horizontal_rule, std::move(series), {}, {at}});
+  marks.push_back({Marks::Kind::horizontal_rule, std::move(series), {}, {at}});
 }
 
 void Panel::vertical_rule(double at, Series series) {
-  marks.push_back({Kind::vertical_rule, std::move(series), {at}});
+  marks.push_back({Marks::Kind::vertical_rule, std::move(series), {at}});
 }
 
 std::vector<double> evenly_spaced(double from, double to, int count) {
