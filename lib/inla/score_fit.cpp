@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "numeric/error.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/symmetric.hpp"
 
@@ -235,6 +236,10 @@ ScoreFit fit_scores(const ScoredValues& points) {
   const auto linear = Eigen::ArrayXd::Map(points.linear.data(), count);
   const double mean = (weight * value).sum();
   const double variance = (weight * (value - mean).square()).sum();
+  if (!std::isfinite(variance) || !(variance > 1e-26 * mean * mean)) {
+    throw Error(Status::numerical,
+                "INLA's points do not resolve the posterior; use MCMC, or stronger priors");
+  }
   // The noise of points whose scores said nothing, and the share of it that the value's curvature
   // brings back.
   const double plain_noise = weight.square().sum() / variance;

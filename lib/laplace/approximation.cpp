@@ -88,6 +88,8 @@ class Search {
   void climb_free() {
     constexpr int kMaxRounds = 30;
     constexpr int kInterpolatedRounds = 4;
+    // The field's curvature is frozen, and far from its anchor could let sigma collapse.
+    const double reach = fit_.map.field_size() > 0 ? 1 : INFINITY;
     const Objective objective{[&](const Vector& x, Vector& gradient) {
                                 report();
                                 evaluator_.position.setZero();
@@ -102,7 +104,8 @@ class Search {
                               [&](const Vector& x) {
                                 fit_sites(evaluator_.move_to(x));
                                 return fit_.density.blocks().active > 0;
-                              }};
+                              },
+                              reach};
     for (int round = 0; round < kMaxRounds; ++round) {
       settle_shared();
       const Vector before = free_.x = point_.head(parameters_.free_count());
@@ -119,6 +122,7 @@ class Search {
       if (free_.covariance.rows() < free_.x.size()) throw no_density();
       point_ = evaluator_.move_to(free_.x);
       if (parameters_.shared_count() == 0) return;
+      if ((free_.x - before).lpNorm<Eigen::Infinity>() > reach) continue;
       if ((corrected || fit_.map.field_size() == 0) && distance_from(before) < 1) return;
     }
   }

@@ -77,7 +77,8 @@ FieldCorrection measure_determinant(Approximation& fit, bool curved, Evaluator& 
   const Eigen::Index count = selection.cols();
   const CovarianceRoot spread(Matrix(Matrix(selection.transpose()) * fit.peak.covariance) *
                               selection);
-  const double step = curved ? 1.5 : 0.5;
+  // A slope is wanted here and now, however flat the search has found the density.
+  const double step = curved ? 1.5 : 0.5 / std::max(1.0, 4 * spread.root.lpNorm<Eigen::Infinity>());
   const Matrix axes = step * Matrix(selection * spread.root);
   const auto at = [&](const Vector& offset) {
     progress.report("measuring the field", 0);

@@ -13,8 +13,8 @@ bool search_line(const Objective& objective, const Vector& direction, Vector& x,
   constexpr double kMaxMove = 2;  // coordinates are logarithms, or scaled like them
   const double slope = gradient.dot(direction);
   double length = std::min(
-      1.0,
-      kMaxMove / direction.cwiseAbs().cwiseQuotient((0.25 * x.cwiseAbs()).cwiseMax(1)).maxCoeff());
+      1.0, std::min(kMaxMove, objective.reach) /
+               direction.cwiseAbs().cwiseQuotient((0.25 * x.cwiseAbs()).cwiseMax(1)).maxCoeff());
   Vector trial_gradient(x.size());
   for (int trial = 0; trial < kMaxTrials; ++trial) {
     const Vector moved = x + length * direction;
@@ -73,6 +73,7 @@ void climb(const Objective& objective, double tolerance, Peak& peak) {
   peak.converged = peak.x.size() == 0;
   if (peak.converged || !std::isfinite(value) || !gradient.allFinite()) return;
 
+  const Vector start = peak.x;
   int age = peak.covariance.size() == 0 ? steps_per_curvature : 1;  // of the measured curvature
   for (int step = 0; step < kMaxSteps; ++step) {
     if (age >= steps_per_curvature) {
@@ -94,6 +95,7 @@ void climb(const Objective& objective, double tolerance, Peak& peak) {
     update_covariance(peak.x - x_before, gradient_before - gradient, peak.covariance);
     ++peak.steps;
     age += distance < 1 ? 1 : 2;
+    if ((peak.x - start).lpNorm<Eigen::Infinity>() > objective.reach) break;
   }
   peak.converged = false;
 }

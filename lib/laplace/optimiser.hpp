@@ -1,6 +1,7 @@
 // Quasi-Newton ascent of a log density whose approximation is renewed as the search moves.
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "numeric/symmetric.hpp"
@@ -11,6 +12,8 @@ struct Objective {
   std::function<double(const Vector& x, Vector& gradient)> evaluate;
   // Called at each accepted point; returns whether it changed the function.
   std::function<bool(const Vector& x)> renew;
+  // It holds only so far from where a climb starts, in any coordinate. The climb ends there.
+  double reach = INFINITY;
 };
 
 struct Peak {

@@ -1,6 +1,6 @@
 // JSON is written as it goes, one row to a line. The library only quotes text: its documents
 // allocate while they are destroyed, which would end the host when memory runs out.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
