@@ -32,8 +32,10 @@ foreach(source IN LISTS api_tests)
   add_test(NAME api_${name} COMMAND api_${name})
 endforeach()
 
-add_executable(bench_time_fit bench/time_fit.c)
-target_link_libraries(bench_time_fit PRIVATE tenon::tenon)
+add_executable(bench_steps bench/steps.c)
+target_link_libraries(bench_steps PRIVATE tenon::tenon)
+add_executable(bench_evaluation bench/evaluation.cpp)
+target_link_libraries(bench_evaluation PRIVATE tenon_mcmc)
 
 # tests/FOLDER/NAME.py becomes FOLDER_NAME.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -1,96 +1,65 @@
-"""Times whole fits of freshly simulated data, in CPU milliseconds on one thread.
+"""Times tenon on freshly simulated data, and prints a Markdown table for each section.
 
-`model`, `fit` and `summary` are the stages of a fit through the C interface. `program` is all of
-`tenon fit --json`, process start included. `ess` is the smallest bulk effective sample size.
+Times are CPU time on one thread, through the C interface, unless a heading says otherwise.
 """
 
 import argparse
-import json
-import re
-import resource
+import contextlib
+import inspect
 import secrets
-import subprocess
 import tempfile
 import time
-from pathlib import Path
-from random import Random
 
-from cases import baskets, events, families, joint, structures
-from project import BUILD, PROGRAM
+import models
+import scaling
+import workflow
+from timing import print_table
 
-RECIPES = families.RECIPES | structures.RECIPES | events.RECIPES | joint.RECIPES | baskets.RECIPES
-SMALL, LARGE = 100, 1000
-# Without --all: each family, baseline and association, and one model of each other kind.
-USUAL = [
-    *(name for name in families.FAMILIES if not name.endswith(("-probit", "-cloglog"))),
-    *("poisson-inflated", "lognormal-hurdle", "gaussian-censored", "nested-poisson", "crossed-gaussian"),
-    *(name for name in events.RECIPES if name.startswith("times-")),
-    *("interval-weibull", "cure-weibull", "frailty-weibull", "baskets-lognormal", "baskets-bernoulli"),
-    *(f"joint-{name}" for name in ["value", "slope", "area", "mean", "deviation", "effects", "weibull"]),
-]
-SCALING = {"slopes-gaussian": [100, 1000, 10000], "slopes-poisson": [100, 1000, 3000]}
-ROW = "{:28} {:>8} {:>6} {:>8} {:>9} {:>8} {:>9} {:>6}  {}"
-
-
-def timed(*command) -> tuple[str, float]:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise SystemExit(done.stderr)
-    return done.stdout, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+USUAL = {
+    "families": models.time_families,
+    "events": models.time_events,
+    "joint": models.time_joint,
+    "structures": models.time_structures,
+    "steps": workflow.time_steps,
+    "prediction": workflow.time_prediction,
+}
+ON_REQUEST = {
+    "limit": models.time_limit,
+    "growth": scaling.time_growth,
+    "threads": scaling.time_threads,
+    "scale": scaling.time_scale,
+    "million": scaling.time_million,
+    "design": workflow.time_design,
+}
+SECTIONS = USUAL | ON_REQUEST
 
 
-def measure(model: Path, method: str) -> list[str]:
-    stages, _ = timed(BUILD / "tests/bench_time_fit", model, method)
-    output, whole = timed(PROGRAM, "fit", model, "--method", method, "--threads", "1", "--json")
-    fit = json.loads(output)
-    sizes = [row["ess_bulk"] for row in fit["parameters"] if row.get("ess_bulk")]
-    milliseconds = [f"{1000 * float(seconds):.1f}" for seconds in [*stages.split(), whole]]
-    return [*milliseconds, f"{min(sizes):.0f}" if sizes else "", "warned" if fit["warnings"] else ""]
-
-
-def time_design(trials: int, seed: int) -> None:
-    design = Path(__file__).with_name("design.toml")
-    start = time.perf_counter()
-    output, cpu = timed(PROGRAM, "design", design, "--trials", str(trials), "--seed", str(seed), "--json")
-    wall = time.perf_counter() - start
-    failed = json.loads(output)["overall"][0]["failed"]
-    print(f"{trials} basket trials: {wall:.1f} s on all cores, {cpu:.1f} s of CPU, {failed} failed")
-
-
-def plan(options: argparse.Namespace):
-    """Each run's name, size and methods. Large data sets are sampled only on request."""
-    both = ["inla", "mcmc"]
-    if options.pattern or options.all:
-        for name in filter(re.compile(options.pattern).search, RECIPES):
-            yield from ((name, size, both) for size in options.subjects or [SMALL, LARGE])
-        return
-    for name in USUAL:
-        for size in options.subjects or [SMALL, LARGE]:
-            yield name, size, both if size < LARGE else ["inla"]
-    for name, sizes in SCALING.items():
-        yield from ((name, size, both) for size in options.subjects or sizes)
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    names = f"{', '.join(USUAL)} (the default); {', '.join(ON_REQUEST)}; or all"
+    add("sections", nargs="*", metavar="SECTION", help=names)
+    add("--match", metavar="PATTERN", help="in the first four sections, the models whose names match")
+    add("--small", type=int, default=100, metavar="N", help="subjects of a small data set (%(default)s)")
+    add("--large", type=int, default=1000, metavar="N", help="subjects of a large one (%(default)s)")
+    add("--cohort", type=int, default=100_000, metavar="N", help="sizes scale, million and threads (100000)")
+    add("--trials", type=int, default=10_000, metavar="N", help="trials of design (%(default)s)")
+    add("--seed", type=int, default=secrets.randbelow(10**6), help="to repeat a run's data")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - {*SECTIONS, "all"}:
+        parser.error(f"there is no section {unknown.pop()}; there are {', '.join(SECTIONS)}")
+    return options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument(
-        "pattern", nargs="?", default="", help="time the models whose names match, by both engines"
-    )
-    parser.add_argument("--all", action="store_true", help="time every model by both engines")
-    parser.add_argument("--subjects", type=int, nargs="+", help=f"sizes, in place of {SMALL} and {LARGE}")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="to repeat a run's data")
-    parser.add_argument("--design", type=int, nargs="?", const=10000, metavar="TRIALS", help="time basket trials instead")
-    options = parser.parse_args()
-    print(f"seed {options.seed}")
-    if options.design:
-        return time_design(options.design, options.seed)
-    print(ROW.format("case", "subjects", "method", "model", "fit", "summary", "program", "ess", ""))
-    with tempfile.TemporaryDirectory() as folder:
-        for name, size, methods in plan(options):
-            model = RECIPES[name](Random(f"{options.seed} {name}"), size).write(Path(folder))
-            for method in methods:
-                print(ROW.format(name, size, method, *measure(model, method)).rstrip(), flush=True)
+    options = parse_options()
+    print(f"Seed {options.seed}. Small data have {options.small:,} subjects, and large {options.large:,}.")
+    for name in SECTIONS if "all" in options.sections else options.sections or USUAL:
+        print(f"\n## {name}\n\n{inspect.getdoc(SECTIONS[name])}\n")
+        start = time.perf_counter()
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            print_table(SECTIONS[name](options))
+        print(f"\nThis section took {time.perf_counter() - start:.0f} s.")
 
 
 if __name__ == "__main__":
