@@ -19,9 +19,9 @@
  * Threads.   Any number of threads may use a handle at once through `const` pointers. A call that
  *            takes it through a plain pointer must have it alone. There is no global state.
  * Text.      Strings are UTF-8 and end in a zero byte. The locale changes nothing.
- *
+ * Numbers.   A call runs under the default floating-point modes, and then restores the caller's.
  * Files.     A file is replaced whole or not at all. A path that is one of the files that the
- * result was read from is refused.
+ *            result was read from is refused.
  *
  * The library never prints, exits or installs a signal handler.
  */
@@ -113,8 +113,8 @@ enum { TENON_NUMBERS = 0, TENON_TEXT = 1 };
 tenon_status tenon_table_new(const char* name, tenon_table** table, tenon_error** error);
 
 /* Makes a table of a CSV file. How its text is split depends on the columns that a call asks for,
- * so it can be given to calls, but not added to or looked into. The caller frees it. Thread-safe.
- */
+ * so it can be given to calls, but not added to or looked into. The caller frees it.
+ * Thread-safe. */
 tenon_status tenon_table_read(const char* name, const char* path, tenon_table** table,
                               tenon_error** error);
 
@@ -192,7 +192,8 @@ tenon_status tenon_fit_import(const tenon_table* const* tables, int64_t count,
 tenon_status tenon_fit_write(const tenon_fit* fit, const tenon_options* options, const char* path,
                              tenon_error** error);
 
-/* Loads a saved fit. The caller frees it. Thread-safe. */
+/* Loads a saved fit, whose summaries will use the options' "threads". The caller frees it.
+ * Thread-safe. */
 tenon_status tenon_fit_read(const char* path, const tenon_options* options, tenon_fit** fit,
                             tenon_error** error);
 
@@ -201,7 +202,7 @@ tenon_status tenon_fit_read(const char* path, const tenon_options* options, teno
 tenon_status tenon_fit_encode(const tenon_fit* fit, const tenon_options* options, void* bytes,
                               int64_t capacity, int64_t* size, tenon_error** error);
 
-/* Loads a saved fit from memory. The caller frees it. Thread-safe. */
+/* The same from memory. The caller frees the fit. Thread-safe. */
 tenon_status tenon_fit_decode(const void* bytes, int64_t size, const tenon_options* options,
                               tenon_fit** fit, tenon_error** error);
 

@@ -58,13 +58,18 @@ tenon_layer(report compare simulate)
 set_target_properties(tenon_family PROPERTIES UNITY_BUILD OFF)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+# From an archive, these definitions would displace Highway's own in a host that uses it too.
+if(NOT BUILD_SHARED_LIBS)
+  list(FILTER api_sources EXCLUDE REGEX "instruction_sets\\.cpp$")
+endif()
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/api/tenon.map)
 add_library(tenon_library ${api_sources})
 add_library(tenon::tenon ALIAS tenon_library)
 target_include_directories(tenon_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tenon_library PRIVATE tenon_report)
+# nodelete: dlclose() would unmap OpenMP's runtime under its idle workers, and crash the host.
 target_link_options(tenon_library PRIVATE
-  LINKER:--version-script=${version_script} LINKER:--as-needed)
+  LINKER:--version-script=${version_script} LINKER:--as-needed LINKER:-z,nodelete)
 set_target_properties(tenon_library PROPERTIES
   OUTPUT_NAME tenon VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${version_script})

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "numeric/standard_arithmetic.hpp"
 #include "tenon.h"
 
 namespace tenon::api {
@@ -16,6 +17,7 @@ tenon_status report_failure(tenon_error** error) noexcept;
 template <typename Body>
 tenon_status guard(tenon_error** error, Body body) noexcept {
   if (error != nullptr) *error = nullptr;
+  const StandardArithmetic arithmetic;
   try {
     body();
     return TENON_OK;

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
 #include "numeric/wording.hpp"
 #include "report/common_parts.hpp"
+#include "table/cell_text.hpp"
 
 namespace tenon::api {
 namespace {
@@ -17,13 +17,8 @@ constexpr size_t kMaxListLength = 10'000;
 
 // NaN unless the whole text, outer spaces aside, is one finite number.
 double read_number(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(' ') + 1);
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool whole_text = failure == std::errc() && end == text.data() + text.size();
-  return whole_text && std::isfinite(value) ? value : kUndefined;
+  const std::optional<double> value = parse_number(trim(text));
+  return value && std::isfinite(*value) ? *value : kUndefined;
 }
 
 }  // namespace

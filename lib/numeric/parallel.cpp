@@ -8,6 +8,8 @@
 #include <exception>
 #include <mutex>
 
+#include "numeric/standard_arithmetic.hpp"
+
 namespace tenon {
 namespace {
 
@@ -22,16 +24,20 @@ void run_on_team(int count, int threads, const std::function<void(int, int)>& bo
   std::atomic<int> failed_task = count;
   std::exception_ptr failure;
   std::mutex failure_mutex;
-#pragma omp parallel for schedule(monotonic : dynamic) num_threads(threads)
-  for (int task = 0; task < count; ++task) {
-    if (task > failed_task) continue;
-    try {
-      body(task, omp_get_thread_num());
-    } catch (...) {
-      const std::lock_guard lock(failure_mutex);
-      if (task < failed_task) {
-        failed_task = task;
-        failure = std::current_exception();
+#pragma omp parallel num_threads(threads)
+  {
+    const StandardArithmetic arithmetic;  // the workers may be the host's
+#pragma omp for schedule(monotonic : dynamic) nowait
+    for (int task = 0; task < count; ++task) {
+      if (task > failed_task) continue;
+      try {
+        body(task, omp_get_thread_num());
+      } catch (...) {
+        const std::lock_guard lock(failure_mutex);
+        if (task < failed_task) {
+          failed_task = task;
+          failure = std::current_exception();
+        }
       }
     }
   }

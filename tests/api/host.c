@@ -1,5 +1,7 @@
-/* Inside someone else's process: threads, fork, a locale, and cancelling. */
+/* Inside someone else's process: threads, fork, a locale, floating-point modes, and cancelling. */
+#define _GNU_SOURCE /* for feenableexcept */
 #include <dirent.h>
+#include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -123,6 +125,22 @@ static void the_locale_changes_nothing(void** state) {
   assert_int_equal(digest, serial);
 }
 
+static void floating_point_modes_change_nothing_and_are_kept(void** state) {
+  (void)state;
+  Workflow flow = {.threads = "2"};
+  assert_false(run_steps(&flow, 0, kFirstFit)); /* the host's own arithmetic, making the data */
+  fesetround(FE_UPWARD);
+  feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  const int failed = run_steps(&flow, kFirstFit, kStepCount);
+  const int rounding = fegetround(), raised = fetestexcept(FE_UNDERFLOW);
+  fesetenv(FE_DFL_ENV);
+  assert_false(failed || raised);
+  assert_int_equal(rounding, FE_UPWARD);
+  assert_int_equal(flow.digest, serial);
+  free_workflow(&flow);
+}
+
 typedef struct {
   pthread_t caller;
   int calls;
@@ -166,6 +184,7 @@ int main(void) {
       cmocka_unit_test(host_threads_fit_one_model),
       cmocka_unit_test(a_forked_child_uses_its_parents_fits_and_makes_its_own),
       cmocka_unit_test(the_locale_changes_nothing),
+      cmocka_unit_test(floating_point_modes_change_nothing_and_are_kept),
       cmocka_unit_test(progress_runs_on_the_calling_thread_and_can_cancel),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,6 +21,9 @@ class Exports(unittest.TestCase):
     def test_soname(self):
         self.assertRegex(inspect("objdump", "--private-headers"), r"SONAME\s+libtenon\.so\.1\n")
 
+    def test_dlclose_leaves_it_loaded(self):
+        self.assertRegex(inspect("readelf", "--dynamic"), r"FLAGS_1.*NODELETE")
+
 
 if __name__ == "__main__":
     unittest.main()
