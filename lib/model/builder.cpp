@@ -1,6 +1,6 @@
 #include "model/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "model/design/grouping.hpp"
 #include "model/regression.hpp"
 #include "model/weak_effects.hpp"
+#include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -71,6 +72,16 @@ void refuse_overflow(const Moments& moments, const std::string& column, const Fo
     throw formula.expr.error(
         fmt::format("the values of {} are too large to square. Rescale it.", in_quotes(column)),
         Status::invalid_data);
+}
+
+void refuse_collinear_effects(const Coding& coding, const Coding::Matrix& columns,
+                              const Formula& formula) {
+  const bool intercept = coding.columns()[0].is_intercept();
+  if (columns.size() < 2) return;
+  std::vector<std::string> names;
+  for (int k = intercept; k < coding.size(); ++k) names.push_back(coding.columns()[k].name);
+  refuse_collinear(LeastSquares({columns.begin() + intercept, columns.end()}, intercept), names,
+                   intercept, formula);
 }
 
 // Sets the units of a random part's effects, and their starts for want of an estimate.
@@ -145,9 +156,21 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
     target.coefficients[places[j]] = coefficient;
     centring.push_back({coefficient, m.mean});
   }
+  note_knots(target.name, fixed);
   target.fixed = std::move(fixed);
   return {std::move(centring),
           scale_effects(outcome, predictor, sample, residuals.values, residuals.known)};
+}
+
+void Builder::note_knots(const std::string& predictor, const Coding& coding) {
+  for (const CodedVariable& variable : coding.state().variables) {
+    const std::vector<double>& knots = variable.knots;
+    if (knots.size() <= 2) continue;
+    std::string text = fmt::format("In {}, {} runs from {:.6g} to {:.6g}, with knots at {:.6g}.",
+                                   in_quotes(predictor), variable.name, knots.front(), knots.back(),
+                                   fmt::join(knots.begin() + 1, knots.end() - 1, ", "));
+    if (!contains(notes_, text)) note(std::move(text));
+  }
 }
 
 int Builder::declare_intercept(Name name, Predictor& predictor) {
@@ -206,6 +229,8 @@ double Builder::scale_effects(int outcome, int predictor, const PredictorSample&
     const Coding::Matrix columns = part.coding.values(sample.rows);
     const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
     set_units(part.coding, columns, sample.scale, formula, scales);
+    refuse_collinear_effects(part.coding, columns, formula);
+    note_knots(structure_.outcomes[outcome].predictors[predictor].name, part.coding);
     review_part(outcome, predictor, part, columns, sample.rows);
     if (known == 0) continue;
     const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample);

@@ -64,6 +64,7 @@ class Builder {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  void note_knots(const std::string& predictor, const Coding& coding);
   int declare_intercept(Name name, Predictor& predictor);
   std::vector<int32_t> level_codes(int outcome, int grouping, const Frame& frame) const;
   // Warns if the data say little of the part's effects.

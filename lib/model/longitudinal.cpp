@@ -149,6 +149,11 @@ void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& struct
         "the response or its offset is too large to compute with. Rescale it; an offset is on the "
         "scale of the link, as in offset(log(exposure)).",
         Status::invalid_data);
+  if (family.domain == Domain::successes && !defaults.own_parameters.empty() &&
+      std::ranges::all_of(responses.trials, [](double trials) { return trials <= 1; }))
+    builder.warn(fmt::format(
+        "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
+        in_quotes(spec.name), defaults.own_parameters.front().name));
   const std::vector<double> working =
       working_response(model, family.domain, responses, offset, defaults.eta.location);
   const DeclaredPredictor main = builder.declare_coefficients(

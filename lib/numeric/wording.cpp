@@ -11,6 +11,7 @@ namespace tenon {
 namespace {
 
 constexpr size_t kLongestQuotation = 120;
+constexpr size_t kMostListed = 32;
 
 // Insertions, deletions, substitutions and swaps of neighbours.
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -51,8 +52,10 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   std::string best;
   size_t least = std::numeric_limits<size_t>::max();
   for (const std::string& candidate : candidates) {
-    const size_t distance = edit_distance(target, folded(candidate));
-    if (distance < least) {
+    const std::string other = folded(candidate);
+    const size_t distance = edit_distance(target, other);
+    const bool close = distance <= 1 || 2 * distance < std::max(target.size(), other.size());
+    if (close && distance < least) {
       least = distance;
       best = candidate;
     }
@@ -62,7 +65,10 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
 
 std::string did_you_mean(std::string_view word, std::span<const std::string> candidates) {
   if (candidates.empty()) return {};
-  return fmt::format(" Did you mean {}?", in_quotes(nearest(word, candidates)));
+  const std::string best = nearest(word, candidates);
+  if (!best.empty()) return fmt::format(" Did you mean {}?", in_quotes(best));
+  return fmt::format(" There {} {}.", candidates.size() == 1 ? "is only" : "are",
+                     quoted_list(candidates, kMostListed));
 }
 
 std::string in_quotes(std::string_view text) {

@@ -8,10 +8,10 @@
 
 namespace tenon {
 
-// The candidate that the fewest edits turn `word` into, case aside; empty if there are none.
+// The candidate that the fewest edits turn `word` into, case aside; empty if none is close.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
-// ` Did you mean "gaussian"?`, to end a message with; empty if there are no candidates.
+// ` Did you mean "gaussian"?`, to end a message with, or the candidates if none is close.
 std::string did_you_mean(std::string_view word, std::span<const std::string> candidates);
 
 // The text in double quotes, cut short if it is long, with control characters made harmless.

@@ -21,7 +21,23 @@ std::vector<std::string> plain_functions() {
   return names;
 }
 
+// Terms of R's packages that are written in another way here.
+constexpr std::pair<std::string_view, std::string_view> kOtherSpellings[] = {
+    {"frailty", "(1 | group)"},
+    {"cluster", "a frailty, (1 | group)"},
+    {"relevel", "the order of the levels under [levels]"},
+    {"s", "a spline such as ns(x, 3)"},
+    {"rcs", "a spline such as ns(x, 3)"},
+    {"pspline", "a spline such as ns(x, 3)"},
+    {"tt", "an interaction with the `time` column, such as x:log(time)"},
+};
+
 Error unusable(const Expr& call) {
+  for (const auto& [theirs, ours] : kOtherSpellings) {
+    if (call.is_call(theirs)) {
+      return call.error(fmt::format("{}() is not supported. Write {}.", theirs, ours));
+    }
+  }
   std::vector<std::string> known = plain_functions();
   if (contains(known, call.name)) {
     return call.error(fmt::format("{}() cannot take {}.", call.name,

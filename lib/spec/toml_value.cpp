@@ -170,7 +170,7 @@ std::vector<std::string> TomlValue::labels() const {
 int TomlValue::choice(const std::vector<std::string>& choices) const {
   const auto found = std::find(choices.begin(), choices.end(), text());
   if (found != choices.end()) return static_cast<int>(found - choices.begin());
-  throw error(fmt::format("{} is not among {}.{}", in_quotes(text()), quoted_list(choices),
+  throw error(fmt::format("{} is not among the choices.{}", in_quotes(text()),
                           did_you_mean(text(), choices)));
 }
 

@@ -88,6 +88,7 @@ std::string convert(std::string_view bytes, const std::string& encoding, const s
   char* out = text.data();
   size_t in_left = bytes.size(), out_left = text.size();
   iconv(opened, &in, &in_left, &out, &out_left);
+  iconv(opened, nullptr, nullptr, &out, &out_left);  // a last letter may be waiting for an accent
   text.resize(text.size() - out_left);
   if (in_left > 0) {
     throw undecodable(table, text,

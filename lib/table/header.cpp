@@ -46,11 +46,9 @@ Error absent_column(const std::string& name, std::span<const std::string> header
   std::vector<std::string> named;
   std::copy_if(header.begin(), header.end(), std::back_inserter(named),
                [](const std::string& heading) { return !heading.empty(); });
-  const std::string others =
-      named.empty() ? " It is empty." : fmt::format(" It has {}.", quoted_list(named, 20));
   return Error(Status::invalid_data,
-               fmt::format("{} has no column {}.{}{}", table, in_quotes(name),
-                           did_you_mean(name, named), others),
+               fmt::format("{} has no column {}.{}", table, in_quotes(name),
+                           named.empty() ? " It is empty." : did_you_mean(name, named)),
                {.table = table, .column = name});
 }
 

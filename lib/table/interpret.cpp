@@ -108,7 +108,8 @@ Error not_a_number(const Cell& cell, const std::string& name, const ColumnUse& u
 }
 
 Error mixture(const Reading& reading, const std::string& name, const ColumnUse& use) {
-  if (use.number || reading.number_count >= reading.text_count) {
+  if (use.number || reading.number_count >= reading.text_count ||
+      looks_like_quantity(reading.first_text->label())) {
     return not_a_number(*reading.first_text, name, use);
   }
   return reading.first_number->error(fmt::format(
@@ -154,10 +155,10 @@ void require_distinct_spelling(const Column& column, std::span<const Cell> cells
   const std::vector<std::string> pair = lookalike_labels(column.labels);
   if (pair.empty()) return;
   throw first_with(pair[1], cells)
-      .error(fmt::format(
-          "the levels {} differ only in case, spacing or a full stop. Spell them alike, or list "
-          "both under [levels]. The levels are {}.",
-          quoted_list(pair), quoted_list(column.labels, 20)));
+      .error(fmt::format("the levels {} differ only in case, spacing or an ending such as \".0\". "
+                         "Spell them alike, or list "
+                         "both under [levels]. The levels are {}.",
+                         quoted_list(pair), quoted_list(column.labels, 20)));
 }
 
 }  // namespace

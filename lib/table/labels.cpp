@@ -28,9 +28,10 @@ uint32_t hash_of(std::string_view label) {
   return static_cast<uint32_t>(std::hash<std::string_view>{}(label));
 }
 
-// Without case, spaces or a closing full stop.
+// Without case, spaces, or a last full stop that only zeros follow.
 std::string plainest_spelling(std::string_view label) {
-  if (label.ends_with('.')) label.remove_suffix(1);
+  const std::string_view stem = label.substr(0, label.find_last_not_of('0') + 1);
+  if (stem.ends_with('.')) label = stem.substr(0, stem.size() - 1);
   const std::string lower = lower_case(label);
   std::string folded;
   for (size_t i = 0; i < lower.size(); ++i) {

@@ -23,10 +23,10 @@ void check_label_test(const LabelTest& test, const Frame& frame) {
   for (const Expr* label : test.labels) {
     if (contains(column->labels, label->name)) continue;
     throw label->error(
-        fmt::format("{} is not a level of {} in {}.{} Its levels are {}; list under [levels] any "
+        fmt::format("{} is not a level of {} in {}. Its levels are {}; list under [levels] any "
                     "that no row has.",
                     in_quotes(label->name), test.column->spelling, frame.origin.table,
-                    did_you_mean(label->name, column->labels), quoted_list(column->labels, 20)),
+                    quoted_list(column->labels, 20)),
         Status::invalid_data);
   }
 }
@@ -45,14 +45,36 @@ void warn_of_lookalikes(const std::string& column, const std::vector<std::string
                         Dataset& dataset, std::string_view noun = "") {
   const std::vector<std::string> pair = lookalike_labels(labels);
   if (pair.empty()) return;
+  warn(dataset, fmt::format("In {}, {}{} differ only in case, spacing or an ending such as \".0\", "
+                            "and count as two labels.",
+                            in_quotes(column), noun, quoted_list(pair)));
+}
+
+// The one column that a response, or the end of follow-up, is computed from; or else empty.
+std::string response_column(const Response& response) {
+  const Expr& value = response.arguments[response.kind == Response::Kind::counting ? 1 : 0];
+  const std::vector<std::string> columns = value.variables();
+  return columns.size() == 1 ? columns.front() : "";
+}
+
+void review_sides(const Spec& spec, const OutcomeSpec& outcome, Dataset& dataset) {
+  const std::string column = response_column(outcome.response);
+  const auto reads_it = [&](const Variable& variable) {
+    return !variable.association && variable.expr.uses(column);
+  };
+  const bool is_running_time = outcome.is_event() && column == spec.time;
+  if (is_running_time || std::ranges::none_of(outcome.formula().fixed.variables, reads_it)) return;
   warn(dataset,
-       fmt::format(
-           "In {}, {}{} differ only in case, spacing or a full stop, and count as two labels.",
-           in_quotes(column), noun, quoted_list(pair)));
+       fmt::format("In {}, {} is on both sides of the formula, so the response explains itself.{}",
+                   in_quotes(outcome.name), in_quotes(column),
+                   outcome.is_event()
+                       ? " For an effect that changes with time, use the column of the `time` key."
+                       : ""));
 }
 
 void review_outcome(const Spec& spec, size_t o, const OutcomeNeeds& needs, Dataset& dataset) {
   const OutcomeData& data = dataset.outcomes[o];
+  review_sides(spec, spec.outcomes[o], dataset);
   for (const Expr* comparison : needs.comparisons) {
     if (const auto test = as_label_test(*comparison)) {
       check_label_test(*test, data.frame);

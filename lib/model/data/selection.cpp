@@ -89,7 +89,8 @@ class Selector {
                                                   in_quotes(name), subjects_of(o, rows))
                                     : fmt::format("{} is missing", in_quotes(name));
       const bool could_copy = source.need->covariate && !source.by_subject &&
-                              !spec_.subject.empty() && !spec_.outcomes[o].is_event();
+                              !spec_.subject.empty() && name != spec_.subject &&
+                              !spec_.outcomes[o].is_event();
       drop(o, rows, name, fault,
            could_copy ? "Fill it in, list it under `baseline` if it is stored once per subject"
                       : "Fill it in");
@@ -111,7 +112,7 @@ class Selector {
       if (rows.empty()) continue;
       drop(o, rows, spec_.subject,
            fmt::format("no event outcome has a row for {}", subjects_of(o, rows)),
-           "Labels are compared as typed, so 007 is not 7. Add the rows");
+           "Labels are compared as typed, so neither 007 nor 7.0 is 7. Add the rows");
     }
   }
 

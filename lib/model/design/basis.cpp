@@ -58,6 +58,20 @@ void move_off_boundary(Iterator first, Iterator last, double boundary) {
   if (next != last) std::fill(first, next, boundary + (*next - boundary) / 8);
 }
 
+std::vector<double> place_knots(std::span<const double> sorted, int count, double lower,
+                                double upper) {
+  std::vector<double> knots = quantile_knots(sorted, count);
+  // With every quantile on one boundary R gives up. The values off the boundaries still have some.
+  if (knots.back() == lower || knots.front() == upper) {
+    const auto first = std::upper_bound(sorted.begin(), sorted.end(), lower);
+    const auto last = std::lower_bound(first, sorted.end(), upper);
+    if (first != last) return quantile_knots({first, last}, count);
+  }
+  move_off_boundary(knots.begin(), knots.end(), lower);
+  move_off_boundary(knots.rbegin(), knots.rend(), upper);
+  return knots;
+}
+
 void learn_knots(CodedVariable& variable, const BasisCall& call, std::span<const double> sorted) {
   if (call.boundary.empty() && (sorted.empty() || sorted.front() == sorted.back())) {
     throw unfit(call, variable, "needs values that vary, or else Boundary.knots");
@@ -69,9 +83,7 @@ void learn_knots(CodedVariable& variable, const BasisCall& call, std::span<const
     sorted = {std::lower_bound(sorted.begin(), sorted.end(), lower),
               std::upper_bound(sorted.begin(), sorted.end(), upper)};
     if (sorted.empty()) throw unfit(call, variable, "has no values between its Boundary.knots");
-    inner = quantile_knots(sorted, call.knot_count);
-    move_off_boundary(inner.begin(), inner.end(), lower);
-    move_off_boundary(inner.rbegin(), inner.rend(), upper);
+    inner = place_knots(sorted, call.knot_count, lower, upper);
   }
   for (const double knot : inner) {
     const bool inside = knot > lower && knot < upper;

@@ -17,9 +17,8 @@ const EventFamily& find_family_of(const OutcomeSpec& outcome) {
   for (const EventFamily* family : all_event_families()) names.emplace_back(family->name);
   throw outcome.error(
       "family",
-      fmt::format("{} is not a family of event times, which {} needs. These are {}.{}",
-                  in_quotes(outcome.family), outcome.response.expr.to_string(), list_of(names),
-                  find_family(outcome.family) ? "" : did_you_mean(outcome.family, names)));
+      fmt::format("{} is not a family of event times, which {} needs.{}", in_quotes(outcome.family),
+                  outcome.response.expr.to_string(), did_you_mean(outcome.family, names)));
 }
 
 void check_keys(const OutcomeSpec& outcome, const EventFamily& family) {

@@ -281,6 +281,18 @@ TEST(degenerate_data_start_at_a_finite_density) {
   }
 }
 
+TEST(knots_are_reported_once) {
+  const Model model =
+      model_of(outcome("y", "y ~ ns(time, knots = 1) + (ns(time, knots = 1) | id)"));
+  CHECK(model.notes() ==
+        std::vector<std::string>{"In \"y\", ns(time) runs from 0 to 2.16, with knots at 1."});
+}
+
+TEST(single_trials_say_nothing_of_overdispersion) {
+  CHECK(model_of(outcome("y", "flag ~ 1", "betabinomial")).warnings().size() == 1);
+  CHECK(model_of(outcome("y", "cbind(flag, grade) ~ 1", "betabinomial")).warnings().empty());
+}
+
 TEST(bad_responses_are_refused) {
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "poisson"), "y\n1\n-1\n2\n"), "line 3", "\"y\"");
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "binomial"), "y\na\nb\nc\n"), "\"c\"", "two");
@@ -304,6 +316,9 @@ TEST(bad_models_are_refused) {
   CHECK_ERROR(model_of(outcome("y", "y ~ time + arm + dose + I(2 * time - dose)")),
               "\"time\", \"dose\" and \"I(2*time-dose)\" are collinear");
   CHECK_ERROR(model_of(outcome("y", "grade ~ I(0 * time + 3)", "ordinal")), "intercept");
+  CHECK_ERROR(model_of(outcome("y", "y ~ (time + I(2 * time) | id)")), "collinear");
+  CHECK_ERROR(model_of(outcome("y", "y ~ 1", "bernoulli")), "There are", "\"binomial\"");
+  CHECK_ERROR(model_of(outcome("y", "y ~ frailty(id)")), "(1 | group)");
   CHECK_ERROR(on_csv(outcome("y", "y ~ (1 | g)"), "y,g\n1,a\n2,a\n"), "\"g\"", "one level");
   CHECK_ERROR(model_of(outcome("y", "y ~ (1 | id) + (time | id)")), "y.Intercept");
   CHECK_ERROR(model_of(outcome("y", "y ~ exnex(centre) + (1 | id)")), "random effects");

@@ -211,6 +211,15 @@ TEST(a_key_that_does_nothing_is_pointed_out) {
               "time", "\"t\"");
 }
 
+TEST(a_response_among_its_own_terms_is_pointed_out) {
+  CHECK(says(load({.marker = "log(y) ~ t + y"}).warnings, "\"y\" is on both sides"));
+  CHECK(says(load({.hazard = "Surv(end, dead) ~ arm:log(end)"}).warnings, "`time` key"));
+  CHECK(load({.marker = "I(y - t) ~ t"}).warnings.empty());
+  CHECK(load({.hazard = "Surv(t, dead) ~ arm:log(t) + value(y)",
+              .patients = "id,t,dead,arm\n1,3,1,a\n2,4,0,b\n"})
+            .warnings.empty());
+}
+
 TEST(given_tables_stand_in_for_all_files) {
   const Spec spec =
       Spec::from_text("[[outcome]]\nname='y'\ndata='fitted.csv'\nfamily='f'\nformula='x ~ f'",

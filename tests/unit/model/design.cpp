@@ -145,6 +145,16 @@ TEST(running_time_learns_its_knots_from_the_sample) {
   CHECK(coding.state().variables[0].knots == Numbers{1, 4, 9});
 }
 
+TEST(knots_stay_off_a_boundary_that_holds_most_rows) {
+  const auto knots = [](const char* term) {
+    const Table table = Table::from_csv("t", "x\n0\n0\n0\n0\n0\n0\n1\n2\n4\n8\n");
+    return learn(term, frame_of(table, {"x"})).state().variables[0].knots;
+  };
+  CHECK(knots("ns(x, 3)") == Numbers{0, 0.125, 1, 8});  // R's rule
+  CHECK(knots("ns(x, 2)") == Numbers{0, 2, 8});
+  CHECK(knots("bs(-x, 4)") == Numbers{-8, -2, 0});
+}
+
 TEST(what_cannot_be_coded_is_refused) {
   const Frame other = frame_of(Table::from_csv("new.csv", "x,f\n1,a\n0,d\n"), {"x", "f"});
   CHECK_ERROR(learn("f", fitted()).values(other), "new.csv, line 3", "\"d\" is a new level");

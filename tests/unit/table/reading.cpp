@@ -67,6 +67,8 @@ TEST(other_encodings_need_the_key) {
   CHECK(column_of(latin, {{"y"}, {}, "windows-1252"}).labels == Labels{"a", "café"});
   CHECK_ERROR(column_of(latin, {{"y"}, {}, "klingon"}), "klingon");
   CHECK_ERROR(column_of(latin, {{"y"}, {}, "UTF-8//IGNORE"}), "not known");
+  CHECK(column_of(Table::from_csv("t.csv", "y\nba"), {{"y"}, {}, "windows-1258"}).labels ==
+        Labels{"ba"});
 
   const Table wide = Table::from_csv("t.csv", std::string("\xFF\xFEy\0\n\0\x37\0", 8));
   CHECK_ERROR(column_of(wide, {{"y"}}), "UTF-16");
@@ -113,6 +115,7 @@ TEST(quantities_and_mixtures_are_not_factors_unless_asked) {
     CHECK(y_of(csv_of({"none", cell}), {.levels = true}).labels.size() == 2);
   }
   CHECK_ERROR(y_of(csv_of({"a", "b", "3"})), "line 4", "\"3\"");
+  CHECK_ERROR(y_of(csv_of({"950", "1 200", "1 400"})), "line 3", "\"1 200\" is not a number");
   const Labels declared = {"3", "a"};
   CHECK(y_of(csv_of({"a", "3"}), {.alone = true, .declared = &declared}).codes[0] == 1);
   CHECK_ERROR(y_of(csv_of({"b"}), {.alone = true, .declared = &declared}), "\"b\"", "[levels]");
@@ -132,6 +135,8 @@ TEST(levels_that_look_alike_are_refused) {
   CHECK_ERROR(y_of(csv_of({"Dead", "alive", "dead"})), "\"Dead\"", "\"dead\"", "\"alive\"");
   CHECK_ERROR(y_of(csv_of({"high dose", "high  dose"})), "spacing");
   CHECK_ERROR(y_of(csv_of({"Élan", "élan"})), "case");
+  CHECK_ERROR(y_of(csv_of({"10", "20", "20.0"}), {.levels = true}), "\"20\" and \"20.0\"");
+  CHECK(y_of(csv_of({"1", "10", "1.10", "1.1"}), {.levels = true}).labels.size() == 4);
 }
 
 TEST(true_and_false_are_numbers_and_levels) {
