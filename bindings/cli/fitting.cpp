@@ -2,6 +2,7 @@
 #include "failure.hpp"
 #include "session.hpp"
 #include "shared_options.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -36,6 +37,10 @@ void fit(Session& session) {
     throw Failure(kBadInput, std::string(goal.name) + " needs --method mcmc");
   }
   summarise(session, session.fit(read_model(session.arguments().one("MODEL")).get()));
+  for (const Option& option : sampler_options()) {
+    if (method != nullptr || !session.arguments().has(option.name)) continue;
+    print_message("warning", std::string(option.name) + " did nothing without --method mcmc");
+  }
 }
 
 Options summary_options() {

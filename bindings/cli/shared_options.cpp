@@ -8,17 +8,21 @@ Options join(std::initializer_list<Options> groups) {
   return all;
 }
 
-Options engine_options() {
-  Options options = {
+Options sampler_options() {
+  return {
       {"--chains", "N", "MCMC chains (4)", Use::once, "chains"},
       {"--draws", "N", "Draws per chain after warm-up (1000)", Use::once, "draws"},
       {"--warmup", "N", "Warm-up iterations per chain", Use::once, "warmup"},
       {"--target-accept", "P", "Acceptance rate that MCMC tunes its step for", Use::once,
        "target_accept"},
       {"--max-depth", "N", "Most doublings of an MCMC trajectory", Use::once, "max_depth"},
-      {"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds", Use::once,
-       "inla_tolerance"},
   };
+}
+
+Options engine_options() {
+  Options options = sampler_options();
+  options.push_back({"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds",
+                     Use::once, "inla_tolerance"});
   for (Option& option : options) option.shapes_fit = true;
   options.push_back(kSeed);
   return options;

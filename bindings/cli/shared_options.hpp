@@ -22,6 +22,8 @@ inline constexpr Option kKeepEffects{
     "keep_effects",   "--keep-data"};
 inline constexpr Option kDrawsCsv{"--draws-csv", "FILE", "Write the posterior draws to this file"};
 
+// How MCMC runs.
+Options sampler_options();
 // How either engine runs.
 Options engine_options();
 // The goals that MCMC samples until.

@@ -41,6 +41,9 @@ class Saving(ProgramTest):
         self.assertIn("--method did nothing", self.tenon("summary", "a.fit", *MCMC).stderr)
         self.assertEqual(self.tenon("summary", "model.toml", *MCMC).stderr, "")
 
+    def test_the_samplers_options_do_not_choose_the_method(self):
+        self.assertIn("--chains did nothing", self.tenon("fit", "model.toml", "--chains", "2").stderr)
+
     def test_what_needs_the_data_says_how_to_keep_them(self):
         self.tenon("fit", "model.toml", *MCMC, "--save", "a.fit")
         for command in ("extend", "seeds", "ppc", "choose"):
