@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,7 +32,14 @@ std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model,
   FitOptions options = given.fit;
   options.keep_effects |= needs_effects(*model, given.report);
   if (options.keep_effects && options.method == Method::inla) require_room_for_effects(*model);
-  return run_fit(model, options, given.progress);
+  try {
+    return run_fit(model, options, given.progress);
+  } catch (const Error& error) {
+    if (error.status() != Status::numerical || model->warnings().empty()) throw;
+    // No report will carry the model's warnings, and they may name the cause.
+    throw Error(Status::numerical, fmt::format("{}. The model has warnings: {}", error.what(),
+                                               fmt::join(model->warnings(), " ")));
+  }
 }
 
 // With a goal of precision, no draws are added but those that were asked for or that it needs.

@@ -248,8 +248,7 @@ double Builder::scale_effects(int outcome, int predictor, const PredictorSample&
     const double least = scale->start * kLeastSd / kUsualSd;
     scale->start = std::sqrt(std::max(explained.variance(noise), least * least));
   }
-  // A perfect fit leaves nothing to go by.
-  return noise > 1e-20 * sample.scale * sample.scale ? std::sqrt(noise) : sample.scale;
+  return noise > 1e-20 * sample.scale * sample.scale ? std::sqrt(noise) : 0;
 }
 
 void Builder::centre_intercept(int outcome, int predictor, Centring centring) {

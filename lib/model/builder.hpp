@@ -28,7 +28,7 @@ struct PredictorSample {
 
 struct DeclaredPredictor {
   Centring centring;   // the columns' means
-  double residual_sd;  // of the working response, within subjects if they have effects
+  double residual_sd;  // of the working response, within any subjects; 0 for a perfect fit
 };
 
 // The default prior and start of a random effect's standard deviation.

@@ -95,7 +95,8 @@ std::vector<int> declare_own(const std::vector<OwnParameter>& own, const Predict
       cuts.push_back(std::move(declaration));
       continue;
     }
-    if (first_is_sigma && coefficients.empty()) declaration.start = main.residual_sd;
+    if (first_is_sigma && coefficients.empty() && main.residual_sd > 0)
+      declaration.start = main.residual_sd;
     coefficients.push_back(parameters.positive(std::move(declaration)));
   }
   if (cuts.empty()) return coefficients;
@@ -106,6 +107,29 @@ std::vector<int> declare_own(const std::vector<OwnParameter>& own, const Predict
   parameters.centre(first, count, std::move(centring));
   for (int k = 0; k < count; ++k) coefficients.push_back(first + k);
   return coefficients;
+}
+
+bool has_prior_on_sigma(const Spec& spec) {
+  return spec.default_priors != DefaultPriors::tenon ||
+         std::ranges::any_of(spec.priors, [](const Keyed<PriorSpec>& rule) {
+           return rule.prefix.components.front().starts_with("sigma");
+         });
+}
+
+// Warns where the responses cannot tell how much they vary about their means.
+void review_spread(Builder& builder, const std::string& outcome, const Family& family,
+                   const Responses& responses, const std::vector<OwnParameter>& own,
+                   const DeclaredPredictor& main) {
+  if (family.domain == Domain::successes && !own.empty() &&
+      std::ranges::all_of(responses.trials, [](double trials) { return trials <= 1; }))
+    builder.warn(fmt::format(
+        "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
+        in_quotes(outcome), own.front().name));
+  if (family.has_sigma && main.residual_sd == 0 && !has_prior_on_sigma(builder.spec()))
+    builder.warn(
+        fmt::format("In {}, the terms fit the response exactly, so nothing keeps sigma from 0. Is "
+                    "the response constant, overall or within subjects, or computed from a term?",
+                    in_quotes(outcome)));
 }
 
 Coding learn_fixed(const Builder& builder, int outcome, int predictor, bool implicit_intercept) {
@@ -149,17 +173,13 @@ void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& struct
         "the response or its offset is too large to compute with. Rescale it; an offset is on the "
         "scale of the link, as in offset(log(exposure)).",
         Status::invalid_data);
-  if (family.domain == Domain::successes && !defaults.own_parameters.empty() &&
-      std::ranges::all_of(responses.trials, [](double trials) { return trials <= 1; }))
-    builder.warn(fmt::format(
-        "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
-        in_quotes(spec.name), defaults.own_parameters.front().name));
   const std::vector<double> working =
       working_response(model, family.domain, responses, offset, defaults.eta.location);
   const DeclaredPredictor main = builder.declare_coefficients(
       outcome, 0, std::move(coding),
       {data.frame, defaults.eta.location, defaults.eta.scale, working, has_cuts});
   builder.centre_intercept(outcome, 0, main.centring);
+  review_spread(builder, spec.name, family, responses, defaults.own_parameters, main);
 
   for (int p = 1; p < static_cast<int>(spec.predictors.size()); ++p) {
     const RoughScale rough =

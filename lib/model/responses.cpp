@@ -24,7 +24,8 @@ const Family& family_of(const OutcomeSpec& outcome) {
                                     outcome.family));
   std::vector<std::string> names;
   for (const Family* family : all_families()) names.emplace_back(family->name);
-  for (const EventFamily* family : all_event_families()) names.emplace_back(family->name);
+  for (const EventFamily* family : all_event_families())
+    if (!find_family(family->name)) names.emplace_back(family->name);
   throw outcome.error("family", fmt::format("there is no family {}.{}", in_quotes(outcome.family),
                                             did_you_mean(outcome.family, names)));
 }

@@ -54,7 +54,8 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   for (const std::string& candidate : candidates) {
     const std::string other = folded(candidate);
     const size_t distance = edit_distance(target, other);
-    const bool close = distance <= 1 || 2 * distance < std::max(target.size(), other.size());
+    const size_t length = std::max(target.size(), other.size());
+    const bool close = 2 * distance < length || (distance == 1 && length == 2);
     if (close && distance < least) {
       least = distance;
       best = candidate;

@@ -137,7 +137,8 @@ bool could_be_grouped(std::string_view number, char mark) {
 
 bool looks_like_quantity(std::string_view text) {
   const std::string lower = lower_case(text);
-  if (looks_like_date(lower)) return true;
+  const bool failed_formula = text.starts_with('#') && (text.ends_with('!') || lower == "#name?");
+  if (failed_formula || looks_like_date(lower)) return true;
 
   std::string_view rest = lower;
   const bool marked = skip_any(rest, {"<", ">", "~", "$", "€", "£"});

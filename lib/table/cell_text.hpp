@@ -21,7 +21,7 @@ std::optional<bool> parse_logical(std::string_view text);
 // Whether a number's decimal mark could as well be grouping its digits, as in 12,500.
 bool could_be_grouped(std::string_view number, char mark);
 
-// Whether text that is not a number was meant as a quantity: <0.5, 45%, 12 mg, 1,234.5, a date.
+// Whether text that is no number was meant as a quantity: <0.5, 45%, 12 mg, 1,234.5, a date, #REF!.
 bool looks_like_quantity(std::string_view text);
 
 // Whether a spreadsheet would evaluate the cell, quoted or not. Such text is written after an

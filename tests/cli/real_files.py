@@ -3,9 +3,10 @@
 import csv
 import html.parser
 import io
+import subprocess
 import unittest
 
-from project import ProgramTest, by_name
+from project import PROGRAM, ProgramTest, by_name
 
 # Each label, as parameter names spell it.
 LABELS = {"HER2+": "HER2+", "HER2-": "HER2-", "a,b": "`a,b`", "x]": "`x]`", ">=65": ">=65",
@@ -143,6 +144,12 @@ class SavedByPeople(ProgramTest):
         self.write("data.csv", as_csv([(*row, k // 4 if k else "T") for k, row in enumerate(self.ROWS)]))
         self.write("model.toml", MODEL.format("t + T"))
         self.assertIn("beta[y,T]", self.tenon("check", "model.toml").stdout)
+
+    def test_a_constant_response_is_named_whether_or_not_the_fit_fails(self):
+        self.write("data.csv", as_csv([self.ROWS[0], *((*row[:3], 3) for row in self.ROWS[1:])]))
+        self.write("model.toml", MODEL.format("t").split("[priors]")[0])
+        done = subprocess.run([PROGRAM, "fit", "model.toml"], cwd=self.folder, capture_output=True, text=True)
+        self.assertIn("fit the response exactly", done.stderr)
 
     def test_a_full_stop_does_not_make_another_level(self):
         self.write("data.csv", "id,t,ill,y\na,0,no,1\nb,0,yes,2\nc,0,yes.,3\n")

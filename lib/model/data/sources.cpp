@@ -7,6 +7,7 @@
 
 #include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
+#include "table/cell_text.hpp"
 #include "table/header.hpp"
 #include "table/labels.hpp"
 
@@ -49,6 +50,19 @@ ReadRequest request_for(const std::string& data, const Spec& spec,
     }
   }
   return request;
+}
+
+void refuse_levels_read_as_missing(const Spec& spec) {
+  const MissingValues missing(spec.na);
+  for (const auto& [column, levels] : spec.levels) {
+    for (const std::string& level : levels) {
+      if (!missing.matches(level)) continue;
+      throw key_error("levels." + column,
+                      fmt::format("{} is read as a missing value. To keep it as a level, list what "
+                                  "does mean missing under `na`; na = [] leaves only empty cells.",
+                                  in_quotes(level)));
+    }
+  }
 }
 
 // Headings are matched whatever their case, but a covariate `Time` that is in truth the column
@@ -99,6 +113,7 @@ Error two_values(Cell cell, Cell other, const std::string& subject, std::string_
 Sources::Sources(const Spec& spec, const std::vector<OutcomeNeeds>& needs,
                  std::span<const Table> given)
     : spec_(spec), columns_(needs.size()) {
+  refuse_levels_read_as_missing(spec);
   read_tables(needs, given);
   if (!spec.subject.empty()) link_subjects();
   for (size_t o = 0; o < needs.size(); ++o) {

@@ -83,6 +83,12 @@ class EventWriter {
     if (family_.cuts)
       baseline.cuts = choose_cuts(builder_.spec(), asked_, *family_.cuts, follow_up_);
     if (family_.cuts && !asked_.cuts) note_cuts();
+    if (!baseline.cuts.empty() && baseline.cuts.front() > baseline.last_time) {
+      builder_.warn(fmt::format(
+          "Every cut of {} is after its last time, {:g}, so the baseline hazard is constant over "
+          "the data. Are the cuts in another unit?",
+          in_quotes(asked_.name), baseline.last_time));
+    }
     if (strata_columns().empty()) return;
     const Frame* const frames[] = {&frame_};
     event_.strata = group_levels(frames, strata_columns());

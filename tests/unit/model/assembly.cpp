@@ -293,6 +293,23 @@ TEST(single_trials_say_nothing_of_overdispersion) {
   CHECK(model_of(outcome("y", "cbind(flag, grade) ~ 1", "betabinomial")).warnings().empty());
 }
 
+TEST(a_response_without_noise_is_pointed_out) {
+  for (const char* formula : {"I(2 * time) ~ time", "dose ~ (1 | id)"}) {
+    const std::string text = outcome("y", formula);
+    CHECK(model_of(text).warnings().back().find("exactly") != std::string::npos);
+  }
+  CHECK(model_of(outcome("y", "dose ~ (1 | id)") + "[priors]\nsigma = 'fixed(1)'")
+            .warnings()
+            .empty());
+}
+
+TEST(cuts_in_another_unit_are_pointed_out) {
+  const auto warnings = [](const char* cuts) {
+    return model_of(outcome("e", "Surv(years, dead) ~ 1", "piecewise", cuts)).warnings();
+  };
+  CHECK(warnings("cuts = [365, 730]").size() == 1 && warnings("cuts = [3, 730]").empty());
+}
+
 TEST(bad_responses_are_refused) {
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "poisson"), "y\n1\n-1\n2\n"), "line 3", "\"y\"");
   CHECK_ERROR(on_csv(outcome("y", "y ~ 1", "binomial"), "y\na\nb\nc\n"), "\"c\"", "two");

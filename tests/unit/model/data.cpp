@@ -220,6 +220,15 @@ TEST(a_response_among_its_own_terms_is_pointed_out) {
             .warnings.empty());
 }
 
+TEST(a_declared_level_is_not_lost_as_a_missing_value) {
+  Study study{.top = "levels.arm = ['NA', 'EU']",
+              .marker = "y ~ arm",
+              .patients = "id,end,dead,arm\n1,3,1,NA\n2,4,0,EU\n"};
+  CHECK_ERROR(load(study), "levels.arm", "na = []");
+  study.top += "\nna = []";
+  CHECK(load(study).outcomes[0].frame.column("arm").codes == Codes{0, 0, 1});
+}
+
 TEST(given_tables_stand_in_for_all_files) {
   const Spec spec =
       Spec::from_text("[[outcome]]\nname='y'\ndata='fitted.csv'\nfamily='f'\nformula='x ~ f'",

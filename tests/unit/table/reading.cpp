@@ -110,7 +110,7 @@ TEST(digit_grouping_is_never_guessed) {
 
 TEST(quantities_and_mixtures_are_not_factors_unless_asked) {
   for (const char* cell : {"<0.5", "45%", "12 mg", "12mg", "2020-01-05", "5/1/20", "05JAN2020",
-                           "Jan 5, 2020", "$12", "10:30"}) {
+                           "Jan 5, 2020", "$12", "10:30", "#VALUE!"}) {
     CHECK_ERROR(y_of(csv_of({"none", cell})), "line 3", cell, "factor(y)");
     CHECK(y_of(csv_of({"none", cell}), {.levels = true}).labels.size() == 2);
   }
