@@ -3,18 +3,10 @@
 #include <cmath>
 
 #include "report/render.hpp"
-#include "table/cell_text.hpp"
+#include "table/csv_field.hpp"
 
 namespace tenon {
 namespace {
-
-void append_text(std::string& out, std::string_view text) {
-  const bool quoted = text.find_first_of(",;\"\t\r\n ") != std::string_view::npos;
-  if (quoted) out += '"';
-  if (looks_like_formula(text)) out += '\'';
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  if (quoted) out += '"';
-}
 
 // The shortest digits that read back as the same number; whole numbers without an exponent.
 void append_number(std::string& out, double value) {
@@ -35,13 +27,13 @@ void append_number(std::string& out, double value) {
 std::string render_csv(const ResultTable& table) {
   std::string out;
   for (const ResultTable::Column& column : table.columns) {
-    append_text(out, column.full_name());
+    out += csv_label(column.full_name());
     out += &column == &table.columns.back() ? '\n' : ',';
   }
   for (size_t row = 0; row < table.rows(); ++row) {
     for (const ResultTable::Column& column : table.columns) {
       if (column.style == Style::text) {
-        append_text(out, column.text[row]);
+        out += csv_label(column.text[row]);
       } else {
         append_number(out, column.numbers[row]);
       }

@@ -1,29 +1,14 @@
 #include "simulate/data_table.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "table/cell_text.hpp"
+#include "table/csv_field.hpp"
 
 namespace tenon {
-namespace {
-
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
-}
-
-std::string label_field(const std::string& label) {
-  return csv_field(looks_like_formula(label) ? "'" + label : label);
-}
-
-}  // namespace
 
 Frame numbered_frame(std::string name, size_t rows) {
   Frame frame{{std::move(name), false, std::vector<int32_t>(rows)}};
@@ -74,7 +59,7 @@ std::string to_csv(const Frame& frame, bool byte_order_mark) {
       if (column.codes.empty()) {
         return std::isnan(column.numbers[row]) ? "" : number_label(column.numbers[row]);
       }
-      return column.codes[row] < 0 ? "" : label_field(column.labels[column.codes[row]]);
+      return column.codes[row] < 0 ? "" : csv_label(column.labels[column.codes[row]]);
     });
   }
   return text;
