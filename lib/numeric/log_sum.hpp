@@ -12,11 +12,9 @@ inline double log_add_exp(double a, double b) {
   return std::isinf(high) ? high : high + std::log1p(std::exp(-std::abs(a - b)));
 }
 
-inline double log_sum_exp(std::span<const double> values) {
-  const double largest = *std::max_element(values.begin(), values.end());
-  double sum = 0;
-  for (const double value : values) sum += std::exp(value - largest);
-  return largest + std::log(sum);
-}
+double log_sum_exp(std::span<const double> values);
+
+// The sum of log(1 + factor * value).
+double sum_log1p(double factor, std::span<const double> values);
 
 }  // namespace tenon

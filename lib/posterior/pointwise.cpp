@@ -143,6 +143,13 @@ class UnitIntegrals {
   std::vector<NestedDensity::Workspace> workspaces_;
 };
 
+// Several draws at once, since each unit's are far from the next one's in memory.
+void store_draws(const std::vector<std::vector<double>>& batch, size_t first, Draws& draws) {
+  for (int unit = 0; unit < draws.variables(); ++unit) {
+    for (size_t k = 0; k < batch.size(); ++k) draws.of(unit)[first + k] = batch[k][unit];
+  }
+}
+
 class Evaluation {
  public:
   Evaluation(const Fit& fit, const UnitModel& model, int threads)
@@ -220,15 +227,20 @@ class Evaluation {
 
   // Returns the mean point. It is summed in fixed chunks, so that threads do not change it.
   Point fill(Pointwise& result, const Progress& progress) {
-    constexpr size_t kChunks = 32;
+    constexpr size_t kChunks = 32, kBatch = 16;
     const size_t count = result.draws.size();
     std::vector<Point> sums(kChunks, Point(size_));
     parallel_for(kChunks, threads_, [&](int chunk, int thread) {
-      for (size_t d = chunk * count / kChunks; d < (chunk + 1) * count / kChunks; ++d) {
-        if (thread == 0) progress.report("leaving out units", double(d) / double(count));
-        const Point point = point_at(result.draws[d], thread);
-        result.log_likelihood.set(d, values_at(point, thread));
-        for (size_t k = 0; k < size_; ++k) sums[chunk][k] += point[k];
+      const size_t end = (chunk + 1) * count / kChunks;
+      for (size_t first = chunk * count / kChunks; first < end; first += kBatch) {
+        if (thread == 0) progress.report("leaving out units", double(first) / double(count));
+        std::vector<std::vector<double>> batch;
+        for (size_t d = first; d < std::min(first + kBatch, end); ++d) {
+          const Point point = point_at(result.draws[d], thread);
+          batch.push_back(values_at(point, thread));
+          for (size_t k = 0; k < size_; ++k) sums[chunk][k] += point[k];
+        }
+        store_draws(batch, first, result.log_likelihood);
       }
     });
     Point mean(size_);

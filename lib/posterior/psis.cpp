@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "numeric/log_sum.hpp"
+#include "numeric/selection.hpp"
+#include "numeric/sort.hpp"
 #include "posterior/sample_statistics.hpp"
 
 namespace tenon {
@@ -22,9 +23,7 @@ struct Pareto {
 // under the profile likelihood. The shape is then drawn toward 0.5, as by ten more values.
 Pareto fit_pareto(std::span<const double> ascending) {
   const auto n = static_cast<double>(ascending.size());
-  const auto shape_at = [&](double theta) {
-    return mean_of(ascending, [&](double x) { return std::log1p(-theta * x); });
-  };
+  const auto shape_at = [&](double theta) { return sum_log1p(-theta, ascending) / n; };
   const double quartile = ascending[(ascending.size() + 2) / 4 - 1];
   const int grid = 30 + static_cast<int>(std::sqrt(n));
   std::vector<double> thetas(grid);
@@ -41,6 +40,23 @@ Pareto fit_pareto(std::span<const double> ascending) {
   return {(n * shape + 5) / (n + 10), -shape / theta};
 }
 
+// The `count` largest values, or more where there are ties.
+std::vector<IndexedValue> largest_ascending(std::span<const double> values, size_t count) {
+  std::vector<double> kept(values.begin(), values.end());
+  settle_places(kept, {values.size() - count});
+  const double least = kept[values.size() - count];
+  std::vector<uint32_t> places(values.size());
+  size_t size = 0;
+  for (uint32_t i = 0; i < values.size(); ++i) {
+    kept[size] = values[i];
+    places[size] = i;
+    size += values[i] >= least;
+  }
+  std::vector<IndexedValue> largest = sort_with_indices(std::span(kept).first(size));
+  for (IndexedValue& item : largest) item.index = places[item.index];
+  return largest;
+}
+
 }  // namespace
 
 double smooth_log_ratios(std::span<double> log_ratios) {
@@ -52,23 +68,18 @@ double smooth_log_ratios(std::span<double> log_ratios) {
   const auto length = static_cast<size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
   if (length < kShortestTail) return INFINITY;
 
-  std::vector<int> order(log_ratios.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto less = [&](int a, int b) { return log_ratios[a] < log_ratios[b]; };
-  const std::span<int> tail = std::span(order).last(length);
-  const auto cut = order.end() - std::ssize(tail) - 1;
-  std::nth_element(order.begin(), cut, order.end(), less);
-  std::sort(tail.begin(), tail.end(), less);
-  if (log_ratios[tail.front()] > -kRounding) return kUndefined;
+  const std::vector<IndexedValue> top = largest_ascending(log_ratios, length + 1);
+  const std::span<const IndexedValue> tail = std::span(top).last(length);
+  if (tail.front().value > -kRounding) return kUndefined;
 
-  const double cutoff = std::exp(log_ratios[*cut]);
+  const double cutoff = std::exp(top.front().value);
   std::vector<double> excesses(length);
-  for (size_t i = 0; i < length; ++i) excesses[i] = std::exp(log_ratios[tail[i]]) - cutoff;
+  for (size_t i = 0; i < length; ++i) excesses[i] = std::exp(tail[i].value) - cutoff;
   const Pareto pareto = fit_pareto(excesses);
   if (!std::isfinite(pareto.shape)) return INFINITY;
   for (size_t i = 0; i < length; ++i) {
     const double p = (static_cast<double>(i) + 0.5) / static_cast<double>(length);
-    log_ratios[tail[i]] = std::min(0.0, std::log(cutoff + pareto.quantile(p)));
+    log_ratios[tail[i].index] = std::min(0.0, std::log(cutoff + pareto.quantile(p)));
   }
   return pareto.shape;
 }

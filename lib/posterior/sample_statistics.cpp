@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/selection.hpp"
+
 namespace tenon {
 namespace {
 
@@ -38,10 +40,8 @@ double quantile_of_sorted(std::span<const double> sorted, double probability) {
 
 // It is enough that the two values on either side stand where sorting would put them.
 double select_quantile(std::span<double> values, double probability) {
-  const auto below = values.begin() + static_cast<ptrdiff_t>(place_of(probability, values.size()));
-  std::nth_element(values.begin(), below, values.end());
-  if (below + 1 != values.end())
-    std::iter_swap(below + 1, std::min_element(below + 1, values.end()));
+  const auto below = static_cast<size_t>(place_of(probability, values.size()));
+  settle_places(values, {below, std::min(below + 1, values.size() - 1)});
   return quantile_of_sorted(values, probability);
 }
 

@@ -4,24 +4,27 @@
 #include <numeric>
 
 #include "numeric/autocovariance.hpp"
+#include "numeric/log_sum.hpp"
 #include "numeric/random.hpp"
+#include "numeric/selection.hpp"
 #include "numeric/sort.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/test.hpp"
 
 using namespace tenon;
 
+static const std::function<double(double)> kShapes[] = {
+    [](double z) { return z; },
+    [](double z) { return std::round(z); },
+    [](double z) { return std::exp(150 * z); },
+    [](double z) { return z * 1e-320; },
+    [](double z) { return std::tanh(z) * 1.7e308; },
+    [](double z) { return std::abs(z) > 1 ? z * INFINITY : z; },
+    [](double) { return 1.0; }};
+
 TEST(sorting_agrees_with_the_standard_library) {
-  const std::function<double(double)> shapes[] = {
-      [](double z) { return z; },
-      [](double z) { return std::round(z); },
-      [](double z) { return std::exp(150 * z); },
-      [](double z) { return z * 1e-320; },
-      [](double z) { return std::tanh(z) * 1.7e308; },
-      [](double z) { return std::abs(z) > 1 ? z * INFINITY : z; },
-      [](double) { return 1.0; }};
   Random random(1, 0);
-  for (const auto& shape : shapes) {
+  for (const auto& shape : kShapes) {
     for (const int count : {0, 1, 24, 25, 5000}) {
       std::vector<double> values(count);
       for (double& x : values) x = shape(random.normal());
@@ -52,6 +55,40 @@ TEST(autocovariances_agree_with_their_definition) {
     test::on_every_instruction_set([&] {
       Autocovariance covariance(values, 2);
       for (int lag = 0; lag < length; ++lag) CHECK_NEAR(covariance.at(lag), expected[lag], 1e-14);
+    });
+  }
+}
+
+TEST(settled_places_hold_what_sorting_would) {
+  Random random(2, 0);
+  for (const auto& shape : kShapes) {
+    for (const size_t count : {1, 9, 17, 1003}) {
+      std::vector<double> given(count);
+      for (double& x : given) x = shape(random.normal());
+      std::vector<double> expected = given;
+      std::ranges::sort(expected);
+      const std::vector<size_t> places = {count - 1, 0, count / 2, count / 40};
+      test::on_every_instruction_set([&] {
+        std::vector<double> values = given;
+        settle_places(values, places);
+        for (const size_t place : places) CHECK(values[place] == expected[place]);
+        std::ranges::sort(values);
+        CHECK(values == expected);
+      });
+    }
+  }
+}
+
+TEST(sums_of_logarithms_match_closed_forms) {
+  for (const int n : {1, 7, 8, 29}) {
+    std::vector<double> logs = {-INFINITY}, inverses;
+    for (int k = 1; k <= n; ++k) {
+      logs.push_back(std::log(k) - 2000);
+      inverses.push_back(0.5 / k);
+    }
+    test::on_every_instruction_set([&] {
+      CHECK_NEAR(log_sum_exp(logs), std::log(n * (n + 1) / 2) - 2000, 1e-12);
+      CHECK_NEAR(sum_log1p(2, inverses), std::log(n + 1), 1e-13);
     });
   }
 }
