@@ -16,13 +16,38 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::HWY_NAMESPACE {
 namespace {
 
+// Up to these, a product of the factors is quicker than Stirling's series, and cannot overflow.
+constexpr double kFewFactors = 24;
+constexpr double kLargestLogFactor = 25;
+
+// log((x + 1) ... (x + n - 1)), in the lanes where n is not 0.
+HWY_INLINE Variable<0> log_product(const Variable<0>& x, Vec n) {
+  Vec product = splat(1), slope = splat(0);
+  for (double k = 1; !hn::AllFalse(Tag(), n > k); ++k) {
+    const Vec factor = select(n > k, x.value + k, splat(1));
+    slope = hn::MulAdd(slope, factor, hn::IfThenElseZero(n > k, product));
+    product = product * factor;
+  }
+  return log(chain(product, slope, x));
+}
+
+// The same for any n.
+HWY_INLINE Variable<0> log_gamma_ratio(const Variable<0>& x, Vec n) {
+  const auto first = x + 1.0;
+  const Vec rest = n - 1.0;
+  return (first - 0.5) * log1p(rest / first) + rest * (log(first + rest) - 1.0) +
+         stirling_error(first + rest) - stirling_error(first);
+}
+
 // log(x (x + 1) ... (x + n - 1)). The first factor stays a logarithm, since x may underflow.
 HWY_NOINLINE void log_rising(const Vec& log_x, const Vec& n, Tangent& result) {
   const Variable<0> variable{log_x, {splat(1)}};
-  const auto x = exp(variable) + 1.0;
-  const Vec rest = n - 1.0;
-  const auto all = variable + (x - 0.5) * log1p(rest / x) + rest * (log(x + rest) - 1.0) +
-                   stirling_error(x + rest) - stirling_error(x);
+  const Variable<0> x = exp(variable);
+  const Mask is_long = hn::Or(n > kFewFactors, log_x > kLargestLogFactor);
+  Variable<0> rest = widen<1>(0.0);
+  if (!hn::AllTrue(Tag(), is_long)) rest = log_product(x, hn::IfThenZeroElse(is_long, n));
+  if (!hn::AllFalse(Tag(), is_long)) rest = select(is_long, log_gamma_ratio(x, n), rest);
+  const Variable<0> all = variable + rest;
   result = {hn::IfThenElseZero(n > 0, all.value), hn::IfThenElseZero(n > 0, all.partial[0])};
 }
 

@@ -111,6 +111,8 @@ std::vector<Case> every_case() {
     }
   }
   cases.push_back(make_case({"binomial", Link::probit}, 0.4, 0, 1, 1, 1));
+  // Counts on both sides of the length where a product gives way to Stirling's series.
+  cases.push_back(make_case({"betabinomial", Link::logit}, 0.4, 0, 4.5, 1, 60));
   // Hurdles whose families are nearly always zero.
   cases.push_back(make_case({"poisson", Link::log, Zeros::hurdle}, -5, -3, 1, 1, 1));
   cases.push_back(make_case({"negbinomial", Link::log, Zeros::hurdle}, -6, -3, 0.001, 1, 1));
