@@ -68,7 +68,7 @@ struct ResponseDefaults {
 ResponseDefaults response_defaults(const ResponseModel& model, const Responses& rows);
 
 // Appends the rows' sheets and adds to their subjects' constants. likelihood.subjects must be set.
-void add_responses(const ResponseModel& model, const Responses& rows, const Predictors& predictors,
+void add_responses(const ResponseModel& model, Responses rows, Predictors predictors,
                    Likelihood& likelihood);
 
 // Columns of a sheet that hold the predictors; -1 for those that the model does not have.

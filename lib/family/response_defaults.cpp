@@ -11,6 +11,8 @@ Sample sample_of(const ResponseModel& model, const Responses& rows) {
   const Domain domain = family_of(model).domain;
   const bool keeps_zeros = family_has_zeros(model);
   Sample sample{model.link, model.categories, {}, {}};
+  sample.y.reserve(rows.value.size());
+  sample.trials.reserve(rows.value.size());
   for (size_t row = 0; row < rows.value.size(); ++row) {
     const double y = rows.value[row];
     const bool too_small = domain != Domain::real && y < 0;

@@ -6,6 +6,7 @@
 // where a hurdle conditions the family on not being 0. Rows of one form share a sheet, so that no
 // function branches, and the factors pi and 1 - pi that stand alone make one binary regression.
 #include <cmath>
+#include <utility>
 
 #include "family/design.hpp"
 #include "family/modifiers.hpp"
@@ -30,12 +31,12 @@ bool holds_zero(double y, Censoring side) {
 
 class LikelihoodWriter {
  public:
-  LikelihoodWriter(const ResponseModel& model, const Responses& rows, const Predictors& predictors,
+  LikelihoodWriter(const ResponseModel& model, Responses rows, Predictors predictors,
                    Likelihood& likelihood)
       : model_(model),
         family_(family_of(model)),
-        rows_(standardise(model, rows)),
-        predictors_(predictors),
+        rows_(standardise(model, std::move(rows))),
+        predictors_(std::move(predictors)),
         likelihood_(likelihood) {}
 
   void write() {
@@ -51,6 +52,7 @@ class LikelihoodWriter {
  private:
   void sort_rows() {
     const bool own_zeros = family_has_zeros(model_);
+    plain_[static_cast<int>(Censoring::none)].reserve(rows_.value.size());
     for (int32_t row = 0; row < std::ssize(rows_.value); ++row) {
       const double y = rows_.value[row];
       const Censoring side = rows_.censoring[row];
@@ -74,8 +76,14 @@ class LikelihoodWriter {
     return sheet;
   }
 
-  PredictorColumns add_columns(const RowList& list, bool with_zero, Sheet& sheet) const {
-    Predictors taken{take_rows(predictors_.eta, list)};
+  // A row is in one list at most, so a list of them all is the design's only user.
+  Design take_eta(const RowList& list) {
+    return list.size() == rows_.value.size() ? std::move(predictors_.eta)
+                                             : take_rows(predictors_.eta, list);
+  }
+
+  PredictorColumns add_columns(const RowList& list, bool with_zero, Sheet& sheet) {
+    Predictors taken{take_eta(list)};
     if (with_zero) taken.zero = take_rows(predictors_.zero.value(), list);
     if (model_.sigma_predictor) taken.log_sigma = take_rows(predictors_.log_sigma.value(), list);
     return add_predictors(std::move(taken), sheet);
@@ -98,7 +106,7 @@ class LikelihoodWriter {
 
   void add_gaussian(const RowList& list) {
     GaussianSheet sheet{take_rows(rows_.subject, list), take_rows(rows_.value, list),
-                        take_rows(predictors_.eta, list), model_.parameters.at(0)};
+                        take_eta(list), model_.parameters.at(0)};
     if (family_.domain == Domain::positive) {
       for (size_t row = 0; row < list.size(); ++row) {
         sheet.response[row] = std::log(sheet.response[row]);
@@ -153,7 +161,7 @@ class LikelihoodWriter {
   const ResponseModel& model_;
   const Family& family_;
   const Responses rows_;
-  const Predictors& predictors_;
+  Predictors predictors_;
   Likelihood& likelihood_;
   RowList plain_[3];  // by censoring
   RowList mixed_[3];
@@ -163,9 +171,9 @@ class LikelihoodWriter {
 
 }  // namespace
 
-void add_responses(const ResponseModel& model, const Responses& rows, const Predictors& predictors,
+void add_responses(const ResponseModel& model, Responses rows, Predictors predictors,
                    Likelihood& likelihood) {
-  LikelihoodWriter(model, rows, predictors, likelihood).write();
+  LikelihoodWriter(model, std::move(rows), std::move(predictors), likelihood).write();
 }
 
 }  // namespace tenon

@@ -15,10 +15,10 @@ void add_visits(const BoundCohort& cohort, int outcome, RowRange visits, Likelih
   std::vector<int32_t> rows(visits.size());
   std::iota(rows.begin(), rows.end(), visits.first);
   const Responses& all = cohort.responses(outcome);
-  const Responses own{take_rows(all.subject, rows), take_rows(all.value, rows),
-                      take_rows(all.trials, rows), take_rows(all.censoring, rows)};
+  Responses own{take_rows(all.subject, rows), take_rows(all.value, rows),
+                take_rows(all.trials, rows), take_rows(all.censoring, rows)};
   const Rows at(cohort.dataset().outcomes[outcome].frame, rows, {}, {});
-  add_responses(cohort.structure().outcomes[outcome].response, own,
+  add_responses(cohort.structure().outcomes[outcome].response, std::move(own),
                 make_predictors(cohort.structure(), outcome, at), likelihood);
 }
 

@@ -34,6 +34,18 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
   return std::find(words.begin(), words.end(), text) != words.end();
 }
 
+// Most cells are short words or numbers, so this makes no copy in lower case.
+bool is_usual_missing(std::string_view text) {
+  static constexpr std::string_view kWords[] = {"na", "nan", "n/a", "#n/a", "null", "missing", "."};
+  if (is_digit(text.back())) return false;
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  const bool from_sas =
+      text.size() == 2 && text[0] == '.' && lower(text[1]) >= 'a' && lower(text[1]) <= 'z';
+  return from_sas || std::ranges::any_of(kWords, [&](std::string_view word) {
+           return std::ranges::equal(text, word, {}, lower);
+         });
+}
+
 // Up to 15 digits are an exact integer, and dividing it by an exact power of ten rounds correctly.
 double parse_short_decimal(std::string_view text) {
   static constexpr std::array<double, 15> kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
@@ -65,6 +77,7 @@ double parse_unsigned(std::string_view text) {
 }
 
 double parse_signed(std::string_view text) {
+  if (!text.empty() && is_digit(text.front())) return parse_unsigned(text);
   if (skip(text, "-") || skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
   skip(text, "+");
   return parse_unsigned(text);
@@ -93,7 +106,8 @@ bool looks_like_date(std::string_view lower) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  while (!text.empty()) {
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
+  while (!text.empty() && !(is_plain(text.front()) && is_plain(text.back()))) {
     if (is_space(text.front())) {
       text.remove_prefix(1);
     } else if (is_space(text.back())) {
@@ -180,13 +194,8 @@ MissingValues::MissingValues(const std::optional<std::vector<std::string>>& spel
 
 bool MissingValues::matches(std::string_view text) const {
   if (text.empty()) return true;
-  if (usual_ && (text.size() > 7 || is_digit(text.back()))) return false;
+  if (usual_) return is_usual_missing(text);
   const std::string lower = lower_case(text);
-  if (usual_) {
-    const bool from_sas =
-        lower.size() == 2 && lower[0] == '.' && lower[1] >= 'a' && lower[1] <= 'z';
-    return from_sas || is_one_of(lower, {"na", "nan", "n/a", "#n/a", "null", "missing", "."});
-  }
   if (std::find(words_.begin(), words_.end(), lower) != words_.end()) return true;
   const auto number = numbers_.empty() ? std::nullopt : parse_number_with_any_mark(text);
   return number && matches(*number);
