@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <mutex>
+#include <utility>
 
 #include "inla/basket_marginals.hpp"
 #include "inla/joint_sample.hpp"
@@ -22,9 +23,9 @@ struct Budget {
   int least;  // a small model is cheap, and far from Gaussian in ways that few points would miss
   int most;
 
-  Budget(const Approximation& approximation, Care care, double tolerance) {
+  Budget(const Approximation& approximation, double cost, double tolerance) {
     const auto affordable = [&](double nanoseconds, int low, int high) {
-      const double count = std::clamp<double>(nanoseconds / approximation.cost(care), low, high);
+      const double count = std::clamp<double>(nanoseconds / cost, low, high);
       return static_cast<int>(std::bit_floor(static_cast<unsigned>(count)));
     };
     const double effort = std::pow(FitOptions().tolerance / tolerance, 2);
@@ -41,7 +42,8 @@ struct Budget {
     if (size == 0) return first;
     if (size < least) return 4 * size <= least ? 3 * size : size;
     const double wanted = std::clamp(excess * excess - 1, 0.2, 1.0) * size;
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(1.4 * wanted)));
+    return std::min(static_cast<int>(std::bit_floor(static_cast<unsigned>(1.4 * wanted))),
+                    std::max(first, most - size));
   }
 };
 
@@ -66,7 +68,8 @@ double tail_error(const Vector& weights, const Vector& normal_values, Support su
 }
 
 // All but the baskets'. Returns the largest error.
-double fit_marginals(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
+double fit_marginals(const OuterSample& sample, Fit& fit) {
+  const Approximation& approximation = sample.approximation();
   fit.marginals.clear();
   fit.integration.error.clear();
   Recorder at_mode(approximation, false, Random(0, 0));
@@ -94,36 +97,60 @@ double fit_marginals(const Approximation& approximation, const OuterSample& samp
 // Within half a minute, or a few times the work that the quick way took.
 bool can_be_thorough(const Approximation& approximation, double tolerance) {
   const double cost = approximation.cost(Care::thorough);
-  return cost * Budget(approximation, Care::thorough, tolerance).least < 3e10 ||
+  return cost * Budget(approximation, cost, tolerance).least < 3e10 ||
          cost < 8 * approximation.cost(Care::quick);
 }
 
-// Adds points until the marginals meet the tolerance or the budget is spent. Returns false, leaving
-// them unfinished, if the subjects' integrals prove unreliable away from the mode and more care is affordable.
-bool integrate(const Approximation& approximation, Care care, OuterSample& sample, Fit& fit,
-               const Progress& progress) {
+// Adds points until the marginals meet the tolerance or the budget is spent, and returns the audit.
+// One that fails badly ends the work early.
+OuterSample::Audit add_points(const Budget& budget, OuterSample& sample, Fit& fit,
+                              const Progress& progress) {
   const double tolerance = fit.options.tolerance;
   const int threads = resolve_threads(fit.options.threads);
-  const Budget budget(approximation, care, tolerance);
-  double error = INFINITY;
-  double audited = 0;
-  for (bool done = false; !done;) {
+  const bool can_improve = can_be_thorough(sample.approximation(), tolerance);
+  for (double error = INFINITY;;) {
+    if (sample.size() >= budget.least) {
+      const bool first = std::isinf(std::exchange(error, fit_marginals(sample, fit)));
+      const bool done =
+          sample.size() >= budget.most || (error <= tolerance && !sample.degenerate());
+      if (done || first || sample.degenerate()) {
+        const OuterSample::Audit audit = sample.audit(threads);
+        if (done || (can_improve && !audit.passes(2 * tolerance))) return audit;
+      }
+    }
     sample.extend(budget.next_round(sample.size(), error / tolerance), threads, progress,
                   sample.size() / double(sample.size() + budget.least));
-    if (sample.size() < budget.least) continue;
-    error = fit_marginals(approximation, sample, fit);
-    done = sample.size() >= budget.most || (error <= tolerance && !sample.degenerate());
-    if (done || sample.degenerate()) audited = sample.audit(threads);
-    if (audited < 3 * tolerance) audited = 0;
-    if (audited > 0 && can_be_thorough(approximation, tolerance)) return false;
   }
+}
+
+// Where the subjects' integrals prove unreliable away from the mode, the far points get more care,
+// and then all do. What is not affordable joins the error.
+void integrate(const Approximation& approximation, std::optional<OuterSample>& sample, Fit& fit,
+               const Progress& progress) {
+  const double tolerance = fit.options.tolerance;
+  const auto add = [&] {
+    return add_points(Budget(approximation, sample->cost(), tolerance), *sample, fit, progress);
+  };
+  Care care = Care::quick;
+  sample.emplace(approximation, care);
+  OuterSample::Audit audit = add();
+  if (!audit.passes(tolerance) && can_be_thorough(approximation, tolerance)) {
+    if (!sample->degenerate() && audit.near_spread < 2 * tolerance) {
+      sample->take_care_far_out(audit, resolve_threads(fit.options.threads), progress);
+      audit = add();
+    }
+    if (!audit.passes(tolerance)) {
+      sample.emplace(approximation, care = Care::thorough);
+      audit = add();
+    }
+  }
+  const double left = std::hypot(approximation.subjects.error, approximation.correction.error,
+                                 audit.passes(tolerance) ? 0 : audit.spread);
   for (double& own : fit.integration.error) {
-    if (own > 0)
-      own = std::hypot(own, approximation.subjects.error, std::hypot(approximation.correction.error, audited));
+    if (own > 0) own = std::hypot(own, left);
   }
   fit.integration.subject_nodes =
       (care == Care::quick ? approximation.subjects.rule : approximation.subjects.reference).size();
-  return true;
 }
 
 void add_warnings(const Approximation& approximation, const OuterSample& sample, Fit& fit) {
@@ -159,11 +186,7 @@ Fit fit_inla(const std::shared_ptr<const Model>& model, const FitOptions& option
   integration->approximation =
       approximate(model, options.tolerance, resolve_threads(options.threads), progress);
   const Approximation& approximation = *integration->approximation;
-  for (const Care care : {Care::quick, Care::thorough}) {
-    if (integrate(approximation, care, integration->sample.emplace(approximation, care), fit,
-                  progress))
-      break;
-  }
+  integrate(approximation, integration->sample, fit, progress);
   const OuterSample& sample = *integration->sample;
   if (model->parameter_map().basket_prior())
     add_basket_marginals(approximation, sample, fit.marginals);

@@ -1,8 +1,9 @@
 #include "inla/outer_sample.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <deque>
+#include <optional>
 
 #include "numeric/log_sum.hpp"
 #include "numeric/parallel.hpp"
@@ -11,6 +12,8 @@
 
 namespace tenon {
 namespace {
+
+constexpr double kFarShare = 0.25;
 
 Vector normalised(const Vector& log_weights, double power) {
   const double top = log_weights.maxCoeff();
@@ -32,6 +35,19 @@ Vector temper(const Vector& log_weights, double least) {
   return weights;
 }
 
+double order_statistic(Eigen::ArrayXd values, double share) {
+  const auto rank = static_cast<Eigen::Index>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values[rank];
+}
+
+double spread_of(const Eigen::ArrayXd& changes, Eigen::ArrayXd shares) {
+  // A point that was undervalued deserves more weight than it has.
+  shares *= (changes - (shares * changes).sum() / shares.sum()).max(0).min(5).exp();
+  shares /= shares.sum();
+  return std::sqrt((shares * (changes - (shares * changes).sum()).square()).sum());
+}
+
 }  // namespace
 
 OuterSample::OuterSample(const Approximation& approximation, Care care)
@@ -49,23 +65,23 @@ void OuterSample::extend(int count, int threads, const Progress& progress, doubl
   constexpr int kFewPoints = 128;
   constexpr double kWider = 1.6;
   if (size() == 0 || centre_.size() == 0) {
-    evaluate(Proposal::gaussian(centre_, approximation_.peak.covariance), count, threads, progress,
-             done);
+    add_round(Proposal::gaussian(centre_, approximation_.peak.covariance), count, threads, progress,
+              done);
   } else {
     const Proposal proposal = fit_proposal();
     const bool defended = centre_.size() <= kMaxDefendedDimension;
     const int wide = defended ? count / 8 : 0;
     const int scouts = defended && size() >= kFewPoints ? count / 4 : 0;
-    if (scouts > 0) evaluate(scout_proposal(), scouts, threads, progress, done);
-    if (wide > 0) evaluate(proposal.widened(kWider), wide, threads, progress, done);
-    evaluate(proposal, count - wide - scouts, threads, progress, done);
+    if (scouts > 0) add_round(scout_proposal(), scouts, threads, progress, done);
+    if (wide > 0) add_round(proposal.widened(kWider), wide, threads, progress, done);
+    add_round(proposal, count - wide - scouts, threads, progress, done);
   }
   weigh();
   if (centre_.size() > 0) estimate_moments();
 }
 
-void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
-                           const Progress& progress, double done) {
+void OuterSample::add_round(const Proposal& proposal, int count, int threads,
+                            const Progress& progress, double done) {
   const int first = size();
   const auto dimension = static_cast<int>(centre_.size());
   const Vector earlier_density = proposal.log_density(points_);
@@ -78,33 +94,19 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
   log_posterior_.conservativeResize(first + count);
   log_mixture_.conservativeResize(first + count);
 
-  constexpr double kWorthThreads = 1e6;
-  if (count * approximation_.cost(care_) < kWorthThreads) threads = 1;
-  std::deque<Evaluator> evaluators;
-  for (int thread = 0; thread < std::min(threads, count); ++thread)
-    evaluators.emplace_back(approximation_, 1, care_);
-  const ParameterMap& map = approximation_.density.parameters();
   const Sobol sobol(dimension, rounds_.size());
-  parallel_for(count, threads, [&](int task, int thread) {
-    if (thread == 0) progress.report("integrating", done);
-    const int i = first + task;
-    Evaluator& evaluator = evaluators[thread];
-    Vector gradient(dimension);
-    sobol.point(task, span_of(gradient));
-    const Vector outer = proposal.transform(span_of(gradient));
-    const double value = evaluator.at_outer(outer, gradient);
-    points_.col(i) = outer;
-    const std::span<double> values(values_.col(i).data(), values_.rows());
-    std::fill(values.begin(), values.end(), 0);
-    map.report(span_of(evaluator.point), evaluator.workspace.natural, values);
-    for (size_t p = 0; p < values.size(); ++p) {
-      values[p] = to_normal_scale(map.parameters()[p].support, values[p]);
-      if (!std::isfinite(values[p])) values[p] = std::copysign(20, values[p]);
-    }
-    const bool finite = std::isfinite(value) && gradient.allFinite();
-    log_posterior_[i] = finite ? value : -INFINITY;
-    gradients_.col(i) = finite ? gradient : Vector::Zero(dimension);
-  });
+  Vector uniforms(dimension);
+  std::vector<int> added(count);
+  for (int k = 0; k < count; ++k) {
+    sobol.point(k, span_of(uniforms));
+    points_.col(added[k] = first + k) = proposal.transform(span_of(uniforms));
+  }
+  cares_.resize(first + count, care_);
+  if (careful_share_ > 0) {
+    const Eigen::ArrayXd far = reach();
+    for (const int i : added) cares_[i] = far[i] > careful_reach_ ? Care::thorough : care_;
+  }
+  evaluate(added, threads, progress, done);
 
   rounds_.push_back({proposal, count});
   const Matrix fresh = points_.rightCols(count);
@@ -114,6 +116,61 @@ void OuterSample::evaluate(const Proposal& proposal, int count, int threads,
     for (int i = 0; i < count; ++i)
       log_mixture_[first + i] = log_add_exp(log_mixture_[first + i], density[i]);
   }
+}
+
+void OuterSample::evaluate(const std::vector<int>& which, int threads, const Progress& progress,
+                           double done) {
+  constexpr double kWorthThreads = 1e6;
+  constexpr double kSteepest = 1e50;  // past this a point has no weight, and its squares overflow
+  const auto count = static_cast<int>(which.size());
+  if (count * cost() < kWorthThreads) threads = 1;
+  std::vector<std::array<std::optional<Evaluator>, 2>> evaluators(threads);
+  const ParameterMap& map = approximation_.density.parameters();
+  parallel_for(count, threads, [&](int task, int thread) {
+    if (thread == 0) progress.report("integrating", done);
+    const int i = which[task];
+    std::optional<Evaluator>& evaluator = evaluators[thread][static_cast<int>(cares_[i])];
+    if (!evaluator) evaluator.emplace(approximation_, 1, cares_[i]);
+    Vector gradient(centre_.size());
+    const double value =
+        evaluator->at_outer(points_.col(i), gradient) - (cares_[i] == care_ ? 0 : careful_level_);
+    const std::span<double> values(values_.col(i).data(), values_.rows());
+    std::fill(values.begin(), values.end(), 0);
+    map.report(span_of(evaluator->point), evaluator->workspace.natural, values);
+    for (size_t p = 0; p < values.size(); ++p) {
+      values[p] = to_normal_scale(map.parameters()[p].support, values[p]);
+      if (!std::isfinite(values[p])) values[p] = std::copysign(20, values[p]);
+    }
+    const bool finite = std::isfinite(value) && (gradient.array().abs() < kSteepest).all();
+    log_posterior_[i] = finite ? value : -INFINITY;
+    gradients_.col(i) = finite ? gradient : Vector::Zero(centre_.size());
+  });
+}
+
+double OuterSample::cost() const {
+  return (1 - careful_share_) * approximation_.cost(care_) +
+         careful_share_ * approximation_.cost(Care::thorough);
+}
+
+Eigen::ArrayXd OuterSample::reach() const {
+  const Matrix white = spread_.inverse * Matrix(points_.colwise() - centre_);
+  return white.array().square().square().colwise().mean();
+}
+
+void OuterSample::take_care_far_out(const Audit& audit, int threads, const Progress& progress) {
+  const Eigen::ArrayXd far = reach();
+  careful_share_ = kFarShare;
+  careful_reach_ = order_statistic(far, 1 - kFarShare);
+  careful_level_ = audit.level;
+  std::vector<int> chosen;
+  for (int i = 0; i < size(); ++i) {
+    if (!(far[i] > careful_reach_)) continue;
+    cares_[i] = Care::thorough;
+    chosen.push_back(i);
+  }
+  evaluate(chosen, threads, progress, 0.5);
+  weigh();
+  estimate_moments();
 }
 
 void OuterSample::weigh() {
@@ -127,7 +184,7 @@ void OuterSample::weigh() {
   }
   weights_ = normalised(log_weights_, 1);
   effective_size_ = 1 / weights_.squaredNorm();
-  log_evidence_ = log_weights_[top] - std::log(weights_[top]);
+  log_evidence_ = log_weights_[top] - std::log(weights_[top]) + careful_level_;
   const double least = std::min(kLeastEffective, 0.4 * size());
   degenerate_ = effective_size_ < least;
   weights_ = temper(log_weights_, least);
@@ -135,34 +192,36 @@ void OuterSample::weigh() {
   broad_weights_ = temper(log_weights_, std::clamp(spanning, least, 0.7 * size()));
 }
 
-double OuterSample::audit(int threads) const {
+OuterSample::Audit OuterSample::audit(int threads) const {
   constexpr double kShareOfWork = 0.1;
   if (care_ == Care::thorough || approximation_.density.blocks().active == 0 ||
       centre_.size() == 0) {
-    return 0;
+    return {};
   }
-  const double affordable = kShareOfWork * size() * approximation_.cost(Care::quick) /
-                            approximation_.cost(Care::thorough);
+  const double affordable = kShareOfWork * size() * cost() / approximation_.cost(Care::thorough);
   const int count = static_cast<int>(std::clamp(affordable, 6.0, 48.0));
-  // Frozen sites fail far out along some axis, so such points are picked more often and count less.
-  const Eigen::ArrayXd reach =
-      white_points_.array().square().square().rowwise().mean().min(1e3) + 0.3;
+  // Far points are picked more often and count less.
+  const Eigen::ArrayXd reach = this->reach().min(1e3) + 0.3;
   const Eigen::ArrayXd chances = weights_.array() * reach / (weights_.array() * reach).sum();
   Evaluator evaluator(approximation_, threads, Care::thorough);
   Eigen::ArrayXd changes(count);
   Eigen::ArrayXd shares(count);
+  Eigen::ArrayX<bool> far(count);
+  const double edge = order_statistic(reach, 1 - kFarShare);
   Vector gradient;
   double below = 0;
   for (int k = 0, i = 0; k < count; ++k) {
     while (i + 1 < size() && (below + chances[i]) * count < k + 0.5) below += chances[i++];
-    changes[k] = evaluator.at_outer(points_.col(i), gradient) - log_posterior_[i];
+    changes[k] = cares_[i] == Care::thorough
+                     ? careful_level_
+                     : evaluator.at_outer(points_.col(i), gradient) - log_posterior_[i];
     shares[k] = 1 / reach[i];
+    far[k] = reach[i] > edge;
   }
-  // A point that was undervalued deserves more weight than it has.
-  shares *= (changes - (shares * changes).sum() / shares.sum()).max(0).min(5).exp();
-  shares /= shares.sum();
-  const double spread = std::sqrt((shares * (changes - (shares * changes).sum()).square()).sum());
-  return std::isnan(spread) ? INFINITY : spread;
+  const double spread = spread_of(changes, shares);
+  if (std::isnan(spread)) return {0, INFINITY, INFINITY};
+  const double level = order_statistic(changes, 0.5);
+  return {level, spread, spread_of(far.select(level, changes), shares)};
 }
 
 // The precision is the slope of the gradients on the points, and the mean is where that line

@@ -4,6 +4,7 @@
 // the mixture of all the proposals (Cornuet et al. 2012), so none is wasted.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "inla/proposal.hpp"
@@ -20,6 +21,7 @@ class OuterSample {
   // Evaluates `count` more points.
   void extend(int count, int threads, const Progress& progress, double done);
 
+  const Approximation& approximation() const { return approximation_; }
   int size() const { return static_cast<int>(log_posterior_.size()); }
   // One column per point.
   const Matrix& points() const { return points_; }
@@ -34,16 +36,29 @@ class OuterSample {
   // Of the covariance, as the gradients give it.
   const CovarianceRoot& spread() const { return spread_; }
 
-  // Evaluates a few points thoroughly and returns the spread of what that
-  // changes. It bounds the shift in any mean, in standard deviations.
-  double audit(int threads) const;
+  struct Audit {
+    double level = 0;        // what thorough evaluation typically adds to the log density
+    double spread = 0;       // of what it adds, which bounds the shift in any mean, in sds
+    double near_spread = 0;  // what would be left after take_care_far_out()
+
+    bool passes(double tolerance) const { return spread < 3 * tolerance; }
+  };
+  // Evaluates a few points thoroughly.
+  Audit audit(int threads) const;
+  // From now on, and in retrospect, evaluates the farthest quarter of the points thoroughly.
+  void take_care_far_out(const Audit& audit, int threads, const Progress& progress);
+  // Rough nanoseconds for one more point.
+  double cost() const;
 
   // The marginal of a smooth function, given by its value at each point.
   ScoreFit marginal(const Vector& values) const;
 
  private:
-  void evaluate(const Proposal& proposal, int count, int threads, const Progress& progress,
-                double done);
+  void add_round(const Proposal& proposal, int count, int threads, const Progress& progress,
+                 double done);
+  void evaluate(const std::vector<int>& which, int threads, const Progress& progress, double done);
+  // How far out along some axis each point is. That is where frozen sites fail.
+  Eigen::ArrayXd reach() const;
   void weigh();
   void estimate_moments();
   Proposal fit_proposal() const;
@@ -51,6 +66,10 @@ class OuterSample {
 
   const Approximation& approximation_;
   Care care_;
+  double careful_share_ = 0;
+  double careful_reach_ = INFINITY;
+  double careful_level_ = 0;  // taken off thorough values, so that they meet the quick ones
+  std::vector<Care> cares_;   // per point
   struct Round {
     Proposal proposal;
     int count;

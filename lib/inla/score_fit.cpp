@@ -236,7 +236,7 @@ ScoreFit fit_scores(const ScoredValues& points) {
   const auto linear = Eigen::ArrayXd::Map(points.linear.data(), count);
   const double mean = (weight * value).sum();
   const double variance = (weight * (value - mean).square()).sum();
-  if (!std::isfinite(variance) || !(variance > 1e-26 * mean * mean)) {
+  if (!std::isfinite(variance) || !linear.allFinite() || !(variance > 1e-26 * mean * mean)) {
     throw Error(Status::numerical,
                 "INLA's points do not resolve the posterior; use MCMC, or stronger priors");
   }

@@ -33,12 +33,15 @@ class Search {
   void run(double tolerance) {
     constexpr int kMaxRounds = 5;
     check_start();
-    climb_free();
-    for (int round = 0; round < kMaxRounds && fit_.density.blocks().active > 0; ++round) {
+    // A coarse rule's error can lure the search away, as toward a sigma of zero.
+    constexpr double kUnchecked = 4;
+    const bool has_rule = fit_.density.blocks().active > 0;
+    climb_free(has_rule ? kUnchecked : INFINITY);
+    for (int round = 1; round <= kMaxRounds && has_rule; ++round) {
       const Vector before = free_.x;
       refine_rule(tolerance);
-      climb_free();
-      if (distance_from(before) < 1) break;
+      if (climb_free(round < kMaxRounds ? kUnchecked : INFINITY) && distance_from(before) < 1)
+        break;
     }
     set_peak();
     if (parameters_.shared_count() > 0) complete_peak(tolerance);
@@ -84,12 +87,14 @@ class Search {
     }
   }
 
-  // Over x alone, with the shared effects at their conditional modes.
-  void climb_free() {
+  // Over x alone, with the shared effects at their conditional modes. Returns false if it
+  // stopped because a coordinate had moved further than `leash`.
+  bool climb_free(double leash = INFINITY) {
     constexpr int kMaxRounds = 30;
     constexpr int kInterpolatedRounds = 4;
     // The field's curvature is frozen, and far from its anchor could let sigma collapse.
-    const double reach = fit_.map.field_size() > 0 ? 1 : INFINITY;
+    const double reach = fit_.map.field_size() > 0 ? 1 : leash;
+    const Vector start = free_.x;
     const Objective objective{[&](const Vector& x, Vector& gradient) {
                                 report();
                                 evaluator_.position.setZero();
@@ -121,10 +126,12 @@ class Search {
       climb(objective, kPeakTolerance, free_);
       if (free_.covariance.rows() < free_.x.size()) throw no_density();
       point_ = evaluator_.move_to(free_.x);
-      if (parameters_.shared_count() == 0) return;
+      if ((free_.x - start).lpNorm<Eigen::Infinity>() > leash) return false;
+      if (parameters_.shared_count() == 0) break;
       if ((free_.x - before).lpNorm<Eigen::Infinity>() > reach) continue;
-      if ((corrected || fit_.map.field_size() == 0) && distance_from(before) < 1) return;
+      if ((corrected || fit_.map.field_size() == 0) && distance_from(before) < 1) break;
     }
+    return true;
   }
 
   // Probes on either side of the mode, where the sites fit less well: first with the subjects'

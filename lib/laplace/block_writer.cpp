@@ -7,6 +7,7 @@
 
 #include "model/parameter_map.hpp"
 #include "numeric/error.hpp"
+#include "numeric/golden_ratio.hpp"
 
 namespace tenon {
 namespace {
@@ -394,8 +395,7 @@ uint32_t BlockWriter::intern(std::span<const Pack> packs) {
   for (const Pack& pack : {packs.front(), packs[packs.size() / 2], packs.back()}) {
     for (const double x : pack.lane) hash = std::rotl(hash, 7) + std::bit_cast<uint64_t>(x);
   }
-  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  uint32_t& known = recent_[((hash ^ (hash >> 32)) * kGoldenRatio) >> (64 - kHashBits)];
+  uint32_t& known = recent_[((hash ^ (hash >> 32)) * kGoldenRatioBits) >> (64 - kHashBits)];
   std::vector<Pack>& data = blocks_.data;
   if (known + packs.size() > data.size() || !same(&data[known], packs.data(), packs.size())) {
     if (data.size() + packs.size() > std::numeric_limits<int32_t>::max()) {

@@ -9,6 +9,7 @@
 
 #include "laplace/block_writer.hpp"
 #include "laplace/compress.hpp"
+#include "laplace/merge_rows.hpp"
 #include "model/parameter_map.hpp"
 
 namespace tenon {
@@ -176,7 +177,12 @@ Blocks lay_out(const Likelihood& likelihood, const LayoutOptions& options) {
     gaussian.push_back({kept, RowGroups(kept->owner, subjects, merge)});
   }
   std::vector<GroupedSheet> sheets;
-  for (const Sheet& sheet : likelihood.sheets) sheets.emplace_back(sheet, subjects, merge);
+  std::deque<Sheet> shortened;
+  for (const Sheet& sheet : likelihood.sheets) {
+    std::optional<Sheet> shorter = merge_equal_rows(sheet, likelihood.subjects);
+    sheets.emplace_back(shorter ? shortened.emplace_back(std::move(*shorter)) : sheet, subjects,
+                        merge);
+  }
 
   const std::vector<int32_t> order =
       order_subjects(subjects, options.effects > 0 || options.by_subject, gaussian, sheets);

@@ -40,18 +40,21 @@ class Ladder {
     return std::sqrt(leading.dot(covariance_ * leading));
   }
 
-  // The line through the gains, and how far they stray from it.
-  ChosenRule corrected(const Levels& level, const Levels& reference) {
+  // The line through what the reference adds to a coarser rule, and how far that strays from it.
+  ChosenRule corrected(SubjectRule coarse, const Levels& reference) {
     const auto count = static_cast<double>(probes_.size());
-    ChosenRule chosen{*rule(level), level, 0, Vector::Zero(probes_[0].size()), *rule(reference)};
-    if (level == reference) return chosen;
-    for (size_t p = 0; p < probes_.size(); ++p)
-      chosen.tilt += gain(level, reference, p).gradient / count;
+    ChosenRule chosen{std::move(coarse), {}, 0, Vector::Zero(probes_[0].size())};
+    std::vector<Result> gains(probes_.size());
+    for (size_t p = 0; p < probes_.size(); ++p) {
+      const Result& fine = result(reference, p);
+      gains[p].value = fine.value - density_(probes_[p], chosen.rule, gains[p].gradient);
+      gains[p].gradient = fine.gradient - gains[p].gradient;
+      chosen.tilt += gains[p].gradient / count;
+    }
     double squares = 0;
     for (size_t p = 0; p < probes_.size(); ++p) {
-      const Result change = gain(level, reference, p);
-      chosen.constant += (change.value - chosen.tilt.dot(probes_[p])) / count;
-      squares += std::pow(shift(change.gradient - chosen.tilt), 2) / count;
+      chosen.constant += (gains[p].value - chosen.tilt.dot(probes_[p])) / count;
+      squares += std::pow(shift(gains[p].gradient - chosen.tilt), 2) / count;
     }
     // A curvature that changes the gradient by this much changes a standard deviation by half of it
     // at most, and by less where it is spread over several directions.
@@ -88,6 +91,28 @@ Levels refined(Ladder& ladder, Levels levels, int axis, double growth) {
   return levels;
 }
 
+// The smallest of the path's rules, or of the stars between them, whose error is straight.
+ChosenRule cheapest(Ladder& ladder, const std::vector<Levels>& path, int dimension,
+                    double tolerance) {
+  constexpr int kMostStars = 8;
+  int stars = 1;
+  for (size_t step = 0;; ++step) {
+    const SubjectRule& rule = *ladder.rule(path[step]);
+    ChosenRule chosen{rule};
+    bool straight = false;
+    for (; !straight && dimension > 1 && stars <= kMostStars && 3 * dimension * stars < rule.size();
+         stars *= 2) {
+      chosen = ladder.corrected(star_rule(dimension, stars), path.back());
+      straight = chosen.error < tolerance;
+    }
+    if (!straight) {
+      chosen = step + 1 < path.size() ? ladder.corrected(rule, path.back()) : ChosenRule{rule};
+    }
+    chosen.levels = path[step];
+    if (chosen.error < tolerance) return chosen;
+  }
+}
+
 }  // namespace
 
 ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& density,
@@ -119,17 +144,14 @@ ChosenRule choose_rule(int dimension, const Levels& least, const RuleDensity& de
     measure(axis);
   }
 
-  for (size_t step = 0;; ++step) {
-    ChosenRule chosen = ladder.corrected(path[step], path.back());
-    if (!(chosen.error < tolerance)) continue;
-    chosen.error = std::hypot(chosen.error, errors.norm());
-    Levels spare = path.back();
-    for (int& level : spare) level = std::max(level, 1);
-    if (ladder.rule(spare) && ladder.rule(spare)->size() <= kSmallRule)
-      chosen.reference = *ladder.rule(spare);
-    chosen.remainder = remainders.sum();
-    return chosen;
-  }
+  ChosenRule chosen = cheapest(ladder, path, dimension, tolerance);
+  chosen.error = std::hypot(chosen.error, errors.norm());
+  Levels spare = path.back();
+  for (int& level : spare) level = std::max(level, 1);
+  const bool can_spare = ladder.rule(spare) && ladder.rule(spare)->size() <= kSmallRule;
+  chosen.reference = *ladder.rule(can_spare ? spare : path.back());
+  chosen.remainder = remainders.sum();
+  return chosen;
 }
 
 }  // namespace tenon

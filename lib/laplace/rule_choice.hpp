@@ -16,7 +16,7 @@ namespace tenon {
 
 struct ChosenRule {
   SubjectRule rule;
-  std::vector<int> levels;
+  std::vector<int> levels{};
   // Add constant + tilt'position to the log density that the rule gives. Empty for no tilt.
   double constant = 0;
   Vector tilt{};

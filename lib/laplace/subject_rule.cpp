@@ -7,8 +7,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "numeric/golden_ratio.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/quadrature.hpp"
+#include "numeric/random.hpp"
 #include "numeric/sobol.hpp"
 
 namespace tenon {
@@ -35,7 +37,7 @@ SubjectRule in_all_lanes(std::vector<Node> nodes) {
   SubjectRule rule;
   for (const Node& node : nodes) {
     for (const double z : node.z) rule.nodes.push_back(broadcast(z));
-    rule.log_weights.push_back(node.log_weight);
+    rule.log_weights.push_back(broadcast(node.log_weight));
   }
   return rule;
 }
@@ -80,13 +82,40 @@ std::vector<Node> line_rule(int level) {
   return nodes;
 }
 
+using Columns = std::vector<std::vector<double>>;
+
+// Gram-Schmidt, to columns of a given squared length.
+void make_perpendicular(Columns& columns, double length) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    std::vector<double>& column = columns[i];
+    for (size_t j = 0; j < i; ++j) {
+      const double overlap =
+          std::inner_product(column.begin(), column.end(), columns[j].begin(), 0.0) / length;
+      for (size_t k = 0; k < column.size(); ++k) column[k] -= overlap * columns[j][k];
+    }
+    const double scale = std::sqrt(length / squared_length(column));
+    for (double& z : column) z *= scale;
+  }
+}
+
+// Row k of the columns becomes the nodes 2k and 2k + 1 of one lane, with either sign.
+void write_mirrored(const Columns& columns, int lane, Pack* nodes) {
+  const size_t dimension = columns.size();
+  for (size_t i = 0; i < dimension; ++i) {
+    for (size_t k = 0; k < columns[i].size(); ++k) {
+      nodes[2 * k * dimension + i][lane] = columns[i][k];
+      nodes[(2 * k + 1) * dimension + i][lane] = -columns[i][k];
+    }
+  }
+}
+
 // Sobol points with their mirror images, made to have exactly unit covariance. Each lane has a
 // scramble of its own, so that the subjects' errors tend to cancel.
 SubjectRule scattered(int dimension, int size) {
   const int half = size / 2;
   SubjectRule rule{std::vector<Pack>(size_t(size) * dimension),
-                   std::vector<double>(size, -std::log(size))};
-  std::vector<std::vector<double>> columns(dimension, std::vector<double>(half));
+                   std::vector<Pack>(size, broadcast(-std::log(size)))};
+  Columns columns(dimension, std::vector<double>(half));
   std::vector<double> point(dimension);
   for (int lane = 0; lane < kLanes; ++lane) {
     const Sobol sobol(dimension, lane);
@@ -94,20 +123,8 @@ SubjectRule scattered(int dimension, int size) {
       sobol.point(k, point);
       for (int i = 0; i < dimension; ++i) columns[i][k] = normal_quantile(point[i]);
     }
-    for (int i = 0; i < dimension; ++i) {
-      std::vector<double>& column = columns[i];
-      for (int j = 0; j < i; ++j) {
-        const double overlap =
-            std::inner_product(column.begin(), column.end(), columns[j].begin(), 0.0) / half;
-        for (int k = 0; k < half; ++k) column[k] -= overlap * columns[j][k];
-      }
-      const double scale = std::sqrt(half / squared_length(column));
-      for (int k = 0; k < half; ++k) {
-        column[k] *= scale;
-        rule.nodes[size_t(2 * k) * dimension + i][lane] = column[k];
-        rule.nodes[size_t(2 * k + 1) * dimension + i][lane] = -column[k];
-      }
-    }
+    make_perpendicular(columns, half);
+    write_mirrored(columns, lane, rule.nodes.data());
   }
   return rule;
 }
@@ -136,10 +153,44 @@ std::optional<SubjectRule> subject_rule(int dimension, const std::vector<int>& l
   return in_all_lanes(std::move(nodes));
 }
 
+// A star with the squared radius s has weight d / s. Degrees 5 and 7 ask that s have the mean d + 2
+// and the variance 2 (d + 2), and a positive weight at the centre that it exceed d. So most stars
+// are just above d, and a few far out.
+SubjectRule star_rule(int dimension, int stars) {
+  constexpr int kVariants = 64;
+  constexpr double kNear = 1.8;  // below the mean
+  const double d = dimension;
+  const double far = 2 * (d + 2) / kNear;
+  const double far_share = kNear / (kNear + far);
+  const size_t size = 1 + 2 * size_t(dimension) * stars;
+  SubjectRule rule{std::vector<Pack>(kVariants * size * dimension),
+                   std::vector<Pack>(kVariants * size), kVariants};
+  Random random(0, 0);
+  Columns axes(dimension, std::vector<double>(dimension));
+  double due = 0.5;
+  for (int subject = 0; subject < kVariants * kLanes; ++subject) {
+    const size_t centre = subject / kLanes * size;
+    const int lane = subject % kLanes;
+    double left = 1;
+    for (size_t first = centre + 1; first < centre + size; first += 2 * size_t(dimension)) {
+      const bool is_far = (due += far_share) >= 1;
+      if (is_far) due -= 1;
+      const double squared_radius = d + 2 + (is_far ? far : -kNear);
+      for (std::vector<double>& axis : axes) random.fill_normal(axis);
+      make_perpendicular(axes, squared_radius);
+      write_mirrored(axes, lane, &rule.nodes[first * dimension]);
+      const double weight = 0.5 / (squared_radius * stars);
+      for (int k = 0; k < 2 * dimension; ++k) rule.log_weights[first + k][lane] = std::log(weight);
+      left -= 2 * d * weight;
+    }
+    rule.log_weights[centre][lane] = std::log(left);
+  }
+  return rule;
+}
+
 SubjectRule random_rule(int dimension, int size, uint64_t seed) {
   if (dimension == 1) {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    const double shift = std::ldexp(static_cast<double>(seed * kGoldenRatio), -64);
+    const double shift = std::ldexp(static_cast<double>(seed * kGoldenRatioBits), -64);
     return in_all_lanes(stretched_line(size, 32.0 / size, 0.65 * size, shift));
   }
   // Logistic coordinates, as wide as the normal's and with heavier tails.

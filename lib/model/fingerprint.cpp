@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "model/event/event_structure.hpp"
+#include "numeric/golden_ratio.hpp"
 
 namespace tenon {
 namespace {
@@ -39,7 +40,7 @@ class Hash {
 
   void mix(uint64_t word) {
     word *= 0xff51afd7ed558ccd;
-    state_ = (std::rotl(state_, 27) ^ word ^ (word >> 32)) * 0x9e3779b97f4a7c15 + 1;
+    state_ = (std::rotl(state_, 27) ^ word ^ (word >> 32)) * kGoldenRatioBits + 1;
   }
 
   uint64_t state_ = 0x243f6a8885a308d3;

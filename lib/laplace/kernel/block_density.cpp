@@ -55,13 +55,15 @@ class NodeSums {
     return value;
   }
 
-  HWY_INLINE Lanes over(const SubjectRule& rule, Lanes* node_values) {
+  HWY_INLINE Lanes over(const SubjectRule& rule, size_t block, Lanes* node_values) {
     constexpr double kNegligible = -700;
     Lanes reference = all(0);  // the first node's value, which a rule puts nearest the centre
     Lanes total = all(0);
-    for (int node = 0; node < rule.size(); ++node) {
-      const Lanes* z = lanes(rule.nodes.data()) + node * r();
-      const Lanes value = residual(z) + all(rule.log_weights[node]);
+    const int size = rule.size();
+    const size_t first = block % rule.variants * size;
+    for (int node = 0; node < size; ++node) {
+      const Lanes* z = lanes(rule.nodes.data()) + (first + node) * r();
+      const Lanes value = residual(z) + lanes(rule.log_weights.data())[first + node];
       if (node == 0) reference = value;
       const Lanes excess = value - reference;
       const Lanes weight = if_less(all(kNegligible), excess, exp(excess), all(0));
@@ -164,7 +166,7 @@ HWY_INLINE void add_block(const BlockInputs& inputs, const Pack* sites, const No
   if (r > 0 && nodes.rule != nullptr) {
     Lanes* node_values = lanes(nodes.node_values);
     if (node_values != nullptr) node_values += number * nodes.rule->size();
-    value = value + moments.over(*nodes.rule, node_values);
+    value = value + moments.over(*nodes.rule, number, node_values);
   } else if (r > 0) {
     value = value + moments.at(lanes(nodes.z) + number * r, lanes(nodes.z_gradient) + number * r);
   }

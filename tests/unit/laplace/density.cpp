@@ -242,7 +242,7 @@ TEST(rules_integrate_polynomials_exactly) {
   const auto moment = [](const SubjectRule& rule, int dimension, int axis, int power) {
     double sum = 0;
     for (int node = 0; node < rule.size(); ++node) {
-      sum += std::exp(rule.log_weights[node]) *
+      sum += std::exp(rule.log_weights[node][3]) *
              std::pow(rule.nodes[node * dimension + axis][3], power);
     }
     return sum;
