@@ -27,11 +27,11 @@ class CandidateTable {
   }
 
   template <class Field>
-  ResultTable::Column& add(std::string name, Field field, Style style = Style::hundredths) {
-    return table.add_numbers(std::move(name), style, cells<double>(fits_, field));
+  ResultTable::Column& add(const std::string& name, Field field, Style style = Style::hundredths) {
+    return table.add_numbers(name, style, cells<double>(fits_, field));
   }
-  void add_total(std::string name, Term term) {
-    add(std::move(name), [&](const Candidate& c) { return criterion(c.criteria, term).estimate; });
+  void add_total(const std::string& name, Term term) {
+    add(name, [&](const Candidate& c) { return criterion(c.criteria, term).estimate; });
   }
   // A multiple of a sum, less the best fit's if it is a difference; and its standard error.
   void add_sum(const std::string& name, Term term, double factor, bool difference) {

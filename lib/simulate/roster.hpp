@@ -68,7 +68,7 @@ Roster own_roster(const BoundRows& rows);
 // For new subjects: their tables, in which every event is censored at the subject's exit.
 std::vector<BlankTable> blank_tables(const Spec& spec, const ResponsePlan& plan, const Study& study,
                                      const Cohort& cohort);
-std::vector<Table> to_tables(std::span<const BlankTable> tables);
+std::vector<Table> to_tables(std::span<const BlankTable> blanks);
 // The rows are those of the tables.
 Roster study_roster(const BoundRows& rows, std::vector<BlankTable> tables, const Study& study,
                     const Cohort& cohort);

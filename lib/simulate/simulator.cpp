@@ -91,14 +91,19 @@ void check_events(const Spec& spec, const Study& study) {
 }
 
 // That the study gives every column that the model reads, and no other of the same name.
-void check_columns(const Spec& spec, const ResponsePlan& plan, const Study& study,
-                   const Frame& covariate_table) {
+std::vector<std::string> given_columns(const Study& study, const Frame& covariate_table) {
   std::vector<std::string> given;
   for (const Column& column : covariate_table.columns) given.push_back(column.name);
   for (const StudyCovariate& covariate : study.covariates) given.push_back(covariate.factor.column);
   for (const WeightedLevels* groups : {&study.baskets, &study.arms}) {
     if (!groups->empty()) given.push_back(groups->column);
   }
+  return given;
+}
+
+void check_columns(const Spec& spec, const ResponsePlan& plan, const Study& study,
+                   const Frame& covariate_table) {
+  const std::vector<std::string> given = given_columns(study, covariate_table);
   std::vector<std::string> made{spec.subject.empty() ? study.subject_column : spec.subject};
   if (!study.visits.times.empty()) made.push_back(spec.time.empty() ? "time" : spec.time);
   for (const std::vector<ResponseColumn>& columns : plan) {

@@ -1,6 +1,7 @@
 """Awkward data give the right posterior, or a message that names the cause."""
 
 import math
+import statistics
 import unittest
 from random import Random
 
@@ -86,6 +87,25 @@ class HardData(FitTest):
                     self.check(case)
                 else:
                     self.assert_warns(case, "more than one row")
+
+    def test_a_level_for_every_row(self):
+        """Only the sum of the two variances is known, and it is the variance within subjects."""
+        rng = Random(5)
+        rows = [{"id": i // 4, "row": i, "y": math.sin(i // 4) + rng.gauss(0, 0.5)} for i in range(48)]
+        within = statistics.mean(statistics.variance(r["y"] for r in rows[i : i + 4]) for i in range(0, 48, 4))
+        case = single("y ~ (1 | id) + (1 | row)", "gaussian", rows, {})
+        case.keys["subject"] = "id"
+        total = self.fit(case, "inla", "--quantity", "sigma2[y] + var[row,y.Intercept]")["parameters"][-1]
+        self.assertAlmostEqual(total["q50"], within, delta=0.5 * total["sd"])
+        self.assertAlmostEqual(total["sd"] / total["mean"], math.sqrt(2 / 36), delta=0.06)
+
+    def test_a_frailty_for_every_accelerated_time(self):
+        """However the spread is shared out, the location is known about as well as a mean is."""
+        rng = Random(5)
+        logs = [rng.gauss(0, 1) for _ in range(15)]
+        rows = [{"id": i, "t": math.exp(log)} for i, log in enumerate(logs)]
+        row = self.summaries(single("Surv(t) ~ (1 | id)", "loglogistic", rows, {}), "inla")["beta[y,Intercept]"]
+        self.assertAlmostEqual(row["sd"] / (statistics.stdev(logs) / math.sqrt(15)), 1.1, delta=0.2)
 
     def test_a_random_slope_on_calendar_years(self):
         case = structures.slopes("gaussian", "|", Random(5), 60)

@@ -26,7 +26,7 @@ inline double integrate(const Curve& f, double from, double to, std::vector<doub
   double sum = 0;
   for (const double end : breaks) {
     for (int k = 0; k < 2 * panels && end > from; ++k) {
-      const double u = (k / 2 + 0.5 + (k % 2 - 0.5) / std::sqrt(3.0)) / panels;
+      const double u = (std::floor(k / 2.0) + 0.5 + (k % 2 - 0.5) / std::sqrt(3.0)) / panels;
       const double fifth = u * u * u * u * u;
       sum += f(from + (end - from) * fifth * u) * (end - from) * 3 * fifth / panels;
     }

@@ -101,6 +101,18 @@ void keep_medians_legible(Panel& panel) {
   }
 }
 
+Panel empty_hazard_panel(const Structure& structure, int outcome, int stratum,
+                         const EventFamily& family) {
+  const OutcomeSpec& asked = structure.spec.outcomes[outcome];
+  const std::vector<std::string>& strata = structure.outcomes[outcome].event->strata;
+  Panel panel{asked.name, {"time", 0}, {"events per unit of time"}};
+  if (!strata.empty()) panel.title += ", " + strata[stratum];
+  if (asked.find(PredictorSpec::Role::cure)) panel.title += ", if uncured";
+  panel.y.logarithmic = family.proportional != nullptr;
+  if (!panel.y.logarithmic) panel.y.from = 0;
+  return panel;
+}
+
 }  // namespace
 
 Figure hazard_figure(ShownFits fits) {
@@ -119,12 +131,7 @@ Figure hazard_figure(ShownFits fits) {
     const std::vector<double> times = hazard_times(event->baseline, family);
     for (int stratum = 0; stratum < event->baseline.strata; ++stratum) {
       if (++count > kMostPanels) continue;
-      Panel panel{structure.spec.outcomes[outcome].name, {"time", 0}, {"events per unit of time"}};
-      if (!event->strata.empty()) panel.title += ", " + event->strata[stratum];
-      if (structure.spec.outcomes[outcome].find(PredictorSpec::Role::cure))
-        panel.title += ", if uncured";
-      panel.y.logarithmic = family.proportional != nullptr;
-      if (!panel.y.logarithmic) panel.y.from = 0;
+      Panel panel = empty_hazard_panel(structure, outcome, stratum, family);
       const Sheet sheet = baseline_sheet(structure, outcome, stratum, times);
       for (size_t side = 0; side < fits.size(); ++side) {
         const Band band = hazard_band(sheet, draws[side]);

@@ -86,6 +86,14 @@ bool is_accepted(const ResponseModel& model) {
          !(model.marginal && (model.zeros != Zeros::hurdle || !family_of(model).eta_of_log_mean));
 }
 
+Case usual_case(const Family& family, const ResponseModel& model) {
+  check_response_model(model);
+  const bool ordinal = family.domain == Domain::category;
+  const double first = ordinal ? -0.3 : family.has_sigma ? 0.6 : 4.5;
+  return make_case(model, 0.4, -0.7, first, ordinal ? 0.9 : 7,
+                   family.domain == Domain::successes ? 9 : 1);
+}
+
 std::vector<Case> every_case() {
   constexpr std::pair<Zeros, Link> kZeroParts[] = {{Zeros::none, Link::logit},
                                                    {Zeros::inflated, Link::logit},
@@ -100,12 +108,7 @@ std::vector<Case> every_case() {
           const ResponseModel model{
               std::string(family->name), link, zeros, zero_link, (flags & 1) != 0,
               (flags & 2) != 0};
-          if (!is_accepted(model)) continue;
-          check_response_model(model);
-          const bool ordinal = family->domain == Domain::category;
-          const double first = ordinal ? -0.3 : family->has_sigma ? 0.6 : 4.5;
-          cases.push_back(make_case(model, 0.4, -0.7, first, ordinal ? 0.9 : 7,
-                                    family->domain == Domain::successes ? 9 : 1));
+          if (is_accepted(model)) cases.push_back(usual_case(*family, model));
         }
       }
     }

@@ -21,6 +21,7 @@ std::vector<std::string> models() {
       outcome("y", "y ~ time * arm"),
       outcome("y", "flag ~ time + dose", "binomial"),
       kKeys + slopes,
+      kKeys + outcome("y", "flag ~ arm + (1 | id) + (1 | centre)", "binomial"),  // equal rows
       kKeys + outcome("y", "y ~ time + (1 | id) + (1 | rater) + (1 + time | centre)"),
       kKeys + outcome("y", "count ~ time + offset(time / 3) + (1 | id) + (1 | rater)", "poisson"),
       kKeys + outcome("y", "grade ~ time + (1 + time + I(time^2) | id)", "ordinal"),
@@ -78,12 +79,13 @@ void check_gradients(const Approximation& fit) {
   const int lanes = fit.density.parameters().basket_prior() ? kBasketsPerBlock : kLanes;
   std::vector<Pack> z = random_z(fit.density.blocks(), lanes, random);
   std::vector<Pack> z_gradient(z.size());
-  for (const Nodes& nodes :
-       {Nodes{.rule = &fit.subjects.rule}, Nodes{.z = z.data(), .z_gradient = z_gradient.data()}}) {
+  const SubjectRule stars = star_rule(std::max(fit.density.blocks().active, 1), 2);
+  for (const Nodes& nodes : {Nodes{.rule = &fit.subjects.rule}, Nodes{.rule = &stars},
+                             Nodes{.z = z.data(), .z_gradient = z_gradient.data()}}) {
     const auto value = [&] { return evaluator.at_position(nodes); };
     value();
     const Vector gradient = evaluator.gradient;
-    const std::vector<Pack> in_z = z_gradient;
+    const std::vector<Pack> in_z(z_gradient.begin(), z_gradient.end());
     for (int k = 0; k < gradient.size(); ++k)
       check_slope(gradient[k], evaluator.position[k], value);
     for (size_t k = 0; nodes.z != nullptr && k < z.size(); ++k) {
@@ -98,8 +100,9 @@ Table crossed_trial() {
   std::vector<Visit> visits;
   for (int i = 0; i < 900; ++i) {
     const int rater = static_cast<int>(random.below(110));
-    const double level = 0.5 * std::sin(2.3 * (i / 6)) + 0.5 * std::sin(1.7 * rater) + 1;
-    visits.push_back({i / 6, rater % 3, rater, 0.3 * (i % 6), 0, "old", level + random.normal(),
+    const int id = i / 6;
+    const double level = 0.5 * std::sin(2.3 * id) + 0.5 * std::sin(1.7 * rater) + 1;
+    visits.push_back({id, rater % 3, rater, 0.3 * (i % 6), 0, "old", level + random.normal(),
                       static_cast<int>(random.poisson(std::exp(level))), 0, 1, 3, 0});
   }
   return table_of(visits);
@@ -256,6 +259,30 @@ TEST(rules_integrate_polynomials_exactly) {
   CHECK_NEAR(moment(*subject_rule(2, {0, 2}), 2, 1, 6), 15, 1e-11);
   CHECK_NEAR(moment(*subject_rule(1, {9}), 1, 0, 4), 3, 1e-9);
   CHECK(!subject_rule(3, {7, 7, 7}));
+}
+
+TEST(stars_are_exact_to_degree_3_each_and_to_degree_7_on_average) {
+  for (const int dimension : {2, 3, 8}) {
+    const SubjectRule rule = star_rule(dimension, 2);
+    const int subjects = rule.variants * kLanes;
+    Eigen::Array4d mean = Eigen::Array4d::Zero();
+    for (int subject = 0; subject < subjects; ++subject) {
+      Eigen::Array4d moments = Eigen::Array4d::Zero();  // of a squared coordinate
+      for (int k = 0; k < rule.size(); ++k) {
+        const int node = subject / kLanes * rule.size() + k;
+        const double weight = std::exp(rule.log_weights[node][subject % kLanes]);
+        for (int i = 0; i < dimension; ++i) {
+          const double z = rule.nodes[node * dimension + i][subject % kLanes];
+          moments += weight / dimension * pow(z * z, Eigen::Array4d(0, 1, 2, 3));
+        }
+      }
+      CHECK_NEAR(moments[0], 1, 1e-12);
+      CHECK_NEAR(moments[1], 1, 1e-12);
+      mean += moments / subjects;
+    }
+    CHECK_NEAR(mean[2], 3, 0.05);
+    CHECK_NEAR(mean[3], 15, 0.75);
+  }
 }
 
 // Given the rest, a Poisson subject's effect has a density in one dimension, summed here on a grid.

@@ -53,7 +53,7 @@ Curve line(const EventCase& c, int i) {
   };
 }
 
-Curve times(double factor, Curve f) {
+Curve times(double factor, const Curve& f) {
   return [=](double t) { return factor * f(t); };
 }
 
@@ -177,7 +177,7 @@ TEST(spline_trajectories) {
       return value;
     };
   };
-  const auto value_and_slope = [](double value, double slope, Curve y) -> Curve {
+  const auto value_and_slope = [](double value, double slope, const Curve& y) -> Curve {
     return [=](double t) {
       const double h = t < 1 ? 1e-6 : -1e-6;
       return value * y(t) + slope * (4 * y(t + h) - 3 * y(t) - y(t + 2 * h)) / (2 * h);

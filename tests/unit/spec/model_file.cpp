@@ -165,5 +165,6 @@ TEST(the_file_is_limited) {
   CHECK_ERROR(Spec::from_text(key + " = 1"), "dots");
   CHECK_ERROR(Spec::from_text(std::string(2000000, '#')), "limit");
   CHECK(
-      Spec::from_text("# ..........\n" + outcome("y", "y ~ a.b.c.d.e.f.g.h.i.j")).outcomes.size());
+      Spec::from_text("# ..........\n" + outcome("y", "y ~ a.b.c.d.e.f.g.h.i.j")).outcomes.size() ==
+      1);
 }
