@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 #include <mutex>
 
 #include "numeric/standard_arithmetic.hpp"
+#include "numeric/stopwatch.hpp"
 
 namespace tenon {
 namespace {
@@ -20,27 +22,56 @@ thread_local bool came_through_fork = false;
 [[maybe_unused]] const int fork_handler =
     pthread_atfork(nullptr, nullptr, [] { came_through_fork = true; });
 
-void run_on_team(int count, int threads, const std::function<void(int, int)>& body) {
+// On a busy machine a worker may get no processor for milliseconds, and the team cannot part until
+// it has. A caller that lost more by such a wait than the team could save works alone for a while.
+class Patience {
+ public:
+  bool is_spent() const { return alone_ > 0 && since_.seconds() < alone_; }
+  void note(double waited, double most_saved) {
+    constexpr double kStall = 1e-3, kLongest = 0.2, kAloneOverWait = 20;
+    alone_ =
+        waited > std::max(kStall, most_saved) ? std::min(kAloneOverWait * waited, kLongest) : 0;
+    since_ = {};
+  }
+
+ private:
+  Stopwatch since_;
+  double alone_ = 0;  // seconds
+};
+
+void run_on_team(int first, int count, int threads, const std::function<void(int, int)>& body,
+                 Patience& patience) {
   std::atomic<int> failed_task = count;
   std::exception_ptr failure;
-  std::mutex failure_mutex;
+  std::mutex mutex;
+  const Stopwatch clock;
+  double begun = HUGE_VAL, ended = 0;  // the work, by any thread
 #pragma omp parallel num_threads(threads)
   {
     const StandardArithmetic arithmetic;  // the workers may be the host's
+    const double arrived = clock.seconds();
+    bool worked = false;
 #pragma omp for schedule(monotonic : dynamic) nowait
-    for (int task = 0; task < count; ++task) {
+    for (int task = first; task < count; ++task) {
       if (task > failed_task) continue;
+      worked = true;
       try {
         body(task, omp_get_thread_num());
       } catch (...) {
-        const std::lock_guard lock(failure_mutex);
+        const std::lock_guard lock(mutex);
         if (task < failed_task) {
           failed_task = task;
           failure = std::current_exception();
         }
       }
     }
+    if (worked) {
+      const std::lock_guard lock(mutex);
+      begun = std::min(begun, arrived);
+      ended = std::max(ended, clock.seconds());
+    }
   }
+  patience.note(clock.seconds() - (ended - begun), (threads - 1) * (ended - begun));
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -52,9 +83,13 @@ int resolve_threads(int requested) {
 }
 
 void parallel_for(int count, int threads, const std::function<void(int task, int thread)>& body) {
-  threads = std::min({threads, count, kMaxThreads});
-  if (threads > 1 && !came_through_fork) return run_on_team(count, threads, body);
-  for (int task = 0; task < count; ++task) body(task, 0);
+  thread_local Patience patience;
+  threads = came_through_fork ? 1 : std::min(threads, kMaxThreads);
+  for (int task = 0; task < count; ++task) {
+    const int team = std::min(threads, count - task);
+    if (team > 1 && !patience.is_spent()) return run_on_team(task, count, team, body, patience);
+    body(task, 0);
+  }
 }
 
 }  // namespace tenon

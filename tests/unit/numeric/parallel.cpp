@@ -32,6 +32,11 @@ TEST(every_task_runs_once_and_thread_zero_is_the_caller) {
   }
 }
 
+// Such a crowd keeps the caller waiting, so that it starts some loops alone.
+TEST(so_it_is_with_more_threads_than_processors) {
+  for (int round = 0; round < 20; ++round) CHECK(runs_each_task_once(100'000, 64));
+}
+
 TEST(thread_counts_are_resolved) {
   CHECK(resolve_threads(0) >= 1 && resolve_threads(3) == 3);
   CHECK(resolve_threads(1'000'000) == kMaxThreads);
