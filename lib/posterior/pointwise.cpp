@@ -12,6 +12,7 @@
 #include "numeric/log_sum.hpp"
 #include "numeric/parallel.hpp"
 #include "posterior/drawn_effects.hpp"
+#include "posterior/unit_rule.hpp"
 
 namespace tenon {
 namespace {
@@ -20,8 +21,6 @@ using Point = std::vector<double>;
 
 constexpr size_t kProbeDraws = 8;
 constexpr double kAffordableNanoseconds = 2e8;
-constexpr double kDearNanoseconds = 3e6;  // for one draw
-constexpr double kProbeAllowance = 30;    // how much dearer a probe may be
 constexpr size_t kMaxValues = 250'000'000;
 
 // One component's integral over each unit's effects.
@@ -33,85 +32,41 @@ class UnitIntegrals {
       workspaces_.push_back(density_.make_workspace(1));
   }
 
-  double cost() const { return density_.cost(rule_.size()); }
+  double cost() const { return density_.cost(chosen_.rule.size()); }
   double weight(int unit) const {
     return component_.weights.empty() ? 1 : component_.weights[unit];
   }
   std::vector<double> at(const Point& point, int thread) {
-    std::vector<double> values = at(point, rule_, thread);
-    for (size_t unit = 0; unit < values.size(); ++unit) values[unit] += correction_[unit];
+    std::vector<double> values = at(point, chosen_.rule, thread);
+    for (int unit = 0; unit < std::ssize(values); ++unit) values[unit] += chosen_.correction[unit];
     return values;
   }
 
-  // A rule's error in a unit is much the same at every draw. So a fine rule at a few probes
-  // corrects a coarse one, and the coarsest whose error is steady enough serves. Returns the error
-  // that is left, if that is not negligible.
+  // Returns the error that is left, if that is not negligible.
   double choose_rule(const Point& centre, const std::vector<Point>& probes) {
-    const double tolerance = 0.003 * std::sqrt(component_.likelihood.subjects);
+    const int units = component_.likelihood.subjects;
+    const double tolerance = 0.003 * std::sqrt(units);
     density_.fit_sites(centre, 0.01, workspaces_[0]);
-    correction_.assign(component_.likelihood.subjects, 0.0);
-    std::vector<int> levels = coarsest_levels(density_.blocks().active);
-    rule_ = *subject_rule(density_.blocks().active, levels);
-    if (levels.empty()) return 0;
-
-    const double most_cost = std::max(kDearNanoseconds, 10 * cost());
-    std::vector<Probed> ladder = {probe(rule_, probes)};
-    double finest_error = HUGE_VAL;
-    while (!(finest_error < tolerance)) {
-      for (int& level : levels) ++level;
-      std::optional<SubjectRule> finer = subject_rule(density_.blocks().active, levels);
-      if (!finer || density_.cost(finer->size()) > kProbeAllowance * most_cost) break;
-      ladder.push_back(probe(std::move(*finer), probes));
-      finest_error = distance(ladder.end()[-2], ladder.back());
-    }
-    double unsteadiness = 0;
-    for (const Probed& coarse : ladder) {
-      if (density_.cost(coarse.rule.size()) > most_cost) break;
-      adopt(coarse, ladder.back());
-      unsteadiness = distance(coarse, ladder.back());
-      if (unsteadiness < tolerance) break;
-    }
-    const double error = std::max(finest_error, unsteadiness);
-    return error < tolerance ? 0 : error;
+    const int dimension = density_.blocks().active;
+    chosen_ = dimension == 0
+                  ? UnitRule{{}, Vector::Zero(units)}
+                  : choose_unit_rule(
+                        {dimension, [&](const SubjectRule& rule) { return probe(rule, probes); },
+                         [&](int nodes) { return density_.cost(nodes); }},
+                        tolerance);
+    return chosen_.error < tolerance ? 0 : chosen_.error;
   }
 
  private:
-  struct Probed {
-    SubjectRule rule;
-    std::vector<std::vector<double>> values{};  // per probe and unit
-  };
-
-  Probed probe(SubjectRule rule, const std::vector<Point>& probes) {
-    Probed probed{std::move(rule)};
-    for (const Point& point : probes) probed.values.push_back(at(point, probed.rule, 0));
-    return probed;
-  }
-
-  void adopt(const Probed& coarse, const Probed& fine) {
-    rule_ = coarse.rule;
-    for (size_t unit = 0; unit < correction_.size(); ++unit) {
-      double sum = 0;
-      for (size_t p = 0; p < fine.values.size(); ++p)
-        sum += fine.values[p][unit] - coarse.values[p][unit];
-      correction_[unit] = sum / static_cast<double>(fine.values.size());
+  // A unit that has no weight in this component asks nothing of the rule.
+  Matrix probe(const SubjectRule& rule, const std::vector<Point>& probes) {
+    Matrix values(component_.likelihood.subjects, std::ssize(probes));
+    for (int p = 0; p < values.cols(); ++p) {
+      const std::vector<double> own = at(probes[p], rule, 0);
+      for (int unit = 0; unit < values.rows(); ++unit)
+        values(unit, p) = weight(unit) == 0 ? 0 : own[unit];
     }
-  }
-
-  // The root mean square, over the probes, of what the correction leaves in the total and its
-  // terms.
-  double distance(const Probed& coarse, const Probed& fine) const {
-    double squares = 0;
-    for (size_t p = 0; p < fine.values.size(); ++p) {
-      double total = 0;
-      for (int unit = 0; unit < std::ssize(correction_); ++unit) {
-        if (weight(unit) == 0) continue;
-        const double change = fine.values[p][unit] - coarse.values[p][unit] - correction_[unit];
-        total += change;
-        squares += change * change;
-      }
-      squares += total * total;
-    }
-    return std::sqrt(squares / static_cast<double>(fine.values.size()));
+    return values;
   }
 
   // The kernels leave out the factors that do not depend on a unit's effects; they are put back.
@@ -138,8 +93,7 @@ class UnitIntegrals {
   const UnitModel::Component& component_;
   const ParameterMap map_;
   NestedDensity density_;
-  SubjectRule rule_;
-  std::vector<double> correction_;  // per unit
+  UnitRule chosen_;
   std::vector<NestedDensity::Workspace> workspaces_;
 };
 
