@@ -2,6 +2,7 @@
 #include "failure.hpp"
 #include "session.hpp"
 #include "shared_options.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -12,7 +13,7 @@ Options compare_options() {
         {"--against", "FILE...", "Compare with this saved fit, or these draws or summaries (CSV)",
          Use::several},
         {"--method", "inla|mcmc", "With --against, the engine; otherwise both run", Use::once,
-         "method"},
+         "method", nullptr, Reader::fit},
         {"--thresholds", "X,X,...", "Compare the probabilities of exceeding these (0)", Use::once,
          "thresholds"},
         {"--tolerance", "LIMITS",
@@ -41,8 +42,8 @@ Sides fit_both(Session& session) {
                   std::string(path) +
                       " is not a model file, so name what to compare it with by --against FILE");
   }
-  if (session.arguments().has("--rename") || session.arguments().has("--names")) {
-    throw Failure(kBadInput, "there is nothing to rename without --against");
+  if (session.arguments().has("--method")) {
+    print_message("warning", "--method did nothing, as both engines run without --against");
   }
   const auto model = read_model(path);
   Sides sides;
@@ -104,6 +105,7 @@ Options seeds_options() {
 }
 
 void seeds(Session& session) {
+  session.used(Reader::fit);  // --seed counts for a saved fit too
   session.set("method", "mcmc");
   run_check(session, session.open_fit("FIT"), "seeds");
 }

@@ -17,13 +17,16 @@ struct Option {
     repeated,  // "--quantity EXPR", any number of times
     several,   // "--merge FILE FILE..."
   };
+  // What must happen for it to matter.
+  enum class Reader { command, fit, inla, mcmc, goal, import };
+
   const char* name;   // without dashes, that of a positional argument, which is required
   const char* value;  // as the help shows it
   const char* help;
   Use use = Use::once;
   const char* key = nullptr;    // the library's option that receives the values, if any
   const char* needs = nullptr;  // another option, without which this one would do nothing
-  bool shapes_fit = false;      // whether it matters only if a model file is fitted
+  Reader reader = Reader::command;
 };
 
 using Options = std::vector<Option>;

@@ -1,8 +1,6 @@
 // tenon check, fit, summary and extend.
-#include "failure.hpp"
 #include "session.hpp"
 #include "shared_options.hpp"
-#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -30,17 +28,7 @@ Options fit_options() {
 }
 
 void fit(Session& session) {
-  const char* method = session.arguments().one("--method");
-  const bool samples = method != nullptr && std::string_view(method) == "mcmc";
-  for (const Option& goal : precision_options()) {
-    if (samples || !session.arguments().has(goal.name)) continue;
-    throw Failure(kBadInput, std::string(goal.name) + " needs --method mcmc");
-  }
   summarise(session, session.fit(read_model(session.arguments().one("MODEL")).get()));
-  for (const Option& option : sampler_options()) {
-    if (method != nullptr || !session.arguments().has(option.name)) continue;
-    print_message("warning", std::string(option.name) + " did nothing without --method mcmc");
-  }
 }
 
 Options summary_options() {
@@ -60,6 +48,7 @@ Options extend_options() {
 }
 
 void extend(Session& session) {
+  session.used(Reader::mcmc);
   const auto fit =
       make<tenon_fit>(tenon_fit_read, session.arguments().one("FIT"), session.options());
   summarise(session, make<tenon_fit>(tenon_fit_extend, fit.get(), session.options()));

@@ -4,6 +4,19 @@
 #include "terminal.hpp"
 
 namespace cli {
+namespace {
+
+using Reader = Option::Reader;
+
+std::string why_unused(Reader reader) {
+  if (reader == Reader::import) return "no other program's results were read";
+  if (reader == Reader::goal) return "MCMC had no --until-ess or --until-mcse to reach";
+  return std::string("no model file was fitted") + (reader == Reader::inla   ? " by INLA"
+                                                    : reader == Reader::mcmc ? " by MCMC"
+                                                                             : "");
+}
+
+}  // namespace
 
 Owned<tenon_model> read_model(const char* path) {
   return make<tenon_model>(tenon_model_read, path, nullptr, 0);
@@ -13,9 +26,9 @@ Session::Session(Invocation invocation)
     : arguments_(std::move(invocation.arguments)),
       options_(make<tenon_options>(tenon_options_new)) {
   for (const Option& option : invocation.command.options()) {
+    if (option.reader != Reader::command && arguments_.has(option.name)) unused_.push_back(option);
     if (option.key == nullptr) continue;
     for (const std::string& value : arguments_.all(option.name)) set(option.key, value.c_str());
-    if (option.shapes_fit && arguments_.has(option.name)) awaiting_fit_.emplace_back(option.name);
   }
   if (const char* names = arguments_.one("--names")) set("rename", read_text(names).c_str());
   if (!arguments_.has("--json")) set("hide", "warnings");  // standard error has them
@@ -54,10 +67,18 @@ void Session::plan_part(const std::string& part, std::string_view format) {
 
 void Session::set(const char* key, const char* value) {
   call(tenon_options_set, options_.get(), key, value);
+  if (std::string_view(key) == "method") samples_ = std::string_view(value) == "mcmc";
+}
+
+void Session::used(Reader reader) {
+  std::erase_if(unused_, [&](const Option& option) { return option.reader == reader; });
+  const bool has_goal = arguments_.has("--until-ess") || arguments_.has("--until-mcse");
+  if (reader == Reader::mcmc && has_goal) used(Reader::goal);
 }
 
 Owned<tenon_fit> Session::fit(const tenon_model* model) {
-  awaiting_fit_.clear();
+  used(Reader::fit);
+  used(samples_ ? Reader::mcmc : Reader::inla);
   return make<tenon_fit>(tenon_fit_new, model, options());
 }
 
@@ -74,6 +95,7 @@ Owned<tenon_fit> Session::open_fit(std::span<const std::string> paths, Source us
                                      : make<tenon_fit>(tenon_fit_read, path.c_str(), options());
     }
   }
+  used(Reader::import);
   return make<tenon_fit>(tenon_fit_import, pointers(tables).data(), std::ssize(tables), options());
 }
 
@@ -95,8 +117,9 @@ void Session::deliver(const Owned<tenon_report>& report) const {
   for (const std::string& warning : text_column(report.get(), "warnings", "warning")) {
     print_message("warning", warning);
   }
-  for (const std::string& option : awaiting_fit_) {
-    print_message("warning", option + " did nothing, as no model file was fitted");
+  for (const Option& option : unused_) {
+    print_message("warning",
+                  std::string(option.name) + " did nothing, as " + why_unused(option.reader));
   }
   print_result(text);
 }

@@ -22,6 +22,9 @@ class Session {
   const tenon_options* options() const { return options_.get(); }
   void set(const char* key, const char* value);
 
+  // The options of this reader have had their effect; deliver() warns of any others.
+  void used(Option::Reader reader);
+
   Owned<tenon_fit> fit(const tenon_model* model);
   // Loads, imports or makes the fit that the paths stand for; as `usual` says, if they do not tell.
   Owned<tenon_fit> open_fit(std::span<const std::string> paths, Source usual);
@@ -52,7 +55,8 @@ class Session {
   Arguments arguments_;
   Owned<tenon_options> options_;
   std::vector<Output> outputs_;
-  std::vector<std::string> awaiting_fit_;  // the options given that only a new fit reads
+  Options unused_;  // of those that were given
+  bool samples_ = false;
 };
 
 }  // namespace cli

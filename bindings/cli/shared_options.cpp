@@ -1,6 +1,14 @@
 #include "shared_options.hpp"
 
 namespace cli {
+namespace {
+
+Options read_by(Reader reader, Options options) {
+  for (Option& option : options) option.reader = reader;
+  return options;
+}
+
+}  // namespace
 
 Options join(std::initializer_list<Options> groups) {
   Options all;
@@ -8,8 +16,8 @@ Options join(std::initializer_list<Options> groups) {
   return all;
 }
 
-Options sampler_options() {
-  return {
+Options engine_options() {
+  const Options of_mcmc = {
       {"--chains", "N", "MCMC chains (4)", Use::once, "chains"},
       {"--draws", "N", "Draws per chain after warm-up (1000)", Use::once, "draws"},
       {"--warmup", "N", "Warm-up iterations per chain", Use::once, "warmup"},
@@ -17,27 +25,23 @@ Options sampler_options() {
        "target_accept"},
       {"--max-depth", "N", "Most doublings of an MCMC trajectory", Use::once, "max_depth"},
   };
-}
-
-Options engine_options() {
-  Options options = sampler_options();
-  options.push_back({"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds",
-                     Use::once, "inla_tolerance"});
-  for (Option& option : options) option.shapes_fit = true;
-  options.push_back(kSeed);
-  return options;
+  const Option tolerance{"--inla-tolerance", "X", "Error that INLA aims for, in posterior sds",
+                         Use::once, "inla_tolerance"};
+  return join({read_by(Reader::mcmc, of_mcmc), read_by(Reader::inla, {tolerance}),
+               read_by(Reader::fit, {kSeed})});
 }
 
 Options precision_options() {
-  return {
+  const Options goals = {
       {"--until-ess", "N", "Sample on until every ESS is at least this", Use::once, "until_ess"},
       {"--until-mcse", "X", "Sample on until every mean's MCSE is at most this", Use::once,
        "until_mcse"},
       {"--until-quantity", "EXPR", "Hold only this quantity to those goals", Use::repeated,
        "until_quantity"},
-      {"--max-draws", "N", "Give them up at this many draws per chain (100000)", Use::once,
-       "max_draws"},
   };
+  const Option cap{"--max-draws", "N", "Give them up at this many draws per chain (100000)",
+                   Use::once, "max_draws"};
+  return join({read_by(Reader::mcmc, goals), read_by(Reader::goal, {cap})});
 }
 
 Options saving_options() {
@@ -49,11 +53,12 @@ Options saving_options() {
 }
 
 Options renaming_options() {
-  return {
+  const Options options = {
       {"--rename", "THEIRS=OURS", "Match another program's parameter with one of ours",
        Use::repeated, "rename"},
       {"--names", "FILE", "A file of such lines"},
   };
+  return read_by(Reader::import, options);
 }
 
 Options output_options() {

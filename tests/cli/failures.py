@@ -28,8 +28,6 @@ class BadInput(ProgramTest):
         self.refused("probabilities", "fit", "model.toml", "--quantiles", "2.5,97.5")
         self.refused('"sigma[y]"', "fit", "model.toml", "--quantity", "sigma[z] > 1")
         self.refused("--save", "fit", "model.toml", "--keep-data")
-        self.refused("--method mcmc", "fit", "model.toml", "--until-ess", "100")
-        self.refused("--against", "compare", "model.toml", "--rename", "a=b")
         self.refused("PART=FILE", "fit", "model.toml", "--csv", "out.csv")
 
     def test_slips_are_refused_before_a_long_fit(self):

@@ -41,8 +41,25 @@ class Saving(ProgramTest):
         self.assertIn("--method did nothing", self.tenon("summary", "a.fit", *MCMC).stderr)
         self.assertEqual(self.tenon("summary", "model.toml", *MCMC).stderr, "")
 
-    def test_the_samplers_options_do_not_choose_the_method(self):
-        self.assertIn("--chains did nothing", self.tenon("fit", "model.toml", "--chains", "2").stderr)
+    def test_an_option_without_effect_is_named(self):
+        self.tenon("fit", "model.toml", *MCMC, "--save", "a.fit", "--keep-data")
+        for *command, option, value in (
+            ("fit", "model.toml", "--chains", "2"),
+            ("fit", "model.toml", "--until-ess", "100"),
+            ("fit", "model.toml", *MCMC, "--inla-tolerance", "0.1"),
+            ("fit", "model.toml", *MCMC, "--max-draws", "2000"),
+            ("compare", "model.toml", "--method", "inla"),
+            ("compare", "model.toml", "--rename", "a=b"),
+            ("compare", "model.toml", "--against", "a.fit", "--draws", "50"),
+            ("choose", "a.fit", "--seed", "2"),
+        ):
+            self.assertIn(f"{option} did nothing", self.tenon(*command, option, value).stderr)
+        for command in (
+            ("compare", "model.toml", "--chains", "2", "--inla-tolerance", "0.1"),
+            ("extend", "a.fit", "--until-ess", "100", "--max-draws", "5000"),
+            ("seeds", "a.fit", "--seeds", "2", "--seed", "7"),
+        ):
+            self.assertNotIn("did nothing", self.tenon(*command).stderr)
 
     def test_what_needs_the_data_says_how_to_keep_them(self):
         self.tenon("fit", "model.toml", *MCMC, "--save", "a.fit")
