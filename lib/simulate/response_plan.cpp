@@ -8,17 +8,13 @@
 #include "model/data/needs.hpp"
 #include "numeric/wording.hpp"
 #include "spec/calls.hpp"
+#include "spec/response.hpp"
 #include "table/cell_text.hpp"
 
 namespace tenon {
 namespace {
 
 using Transform = ResponseColumn::Transform;
-
-const Expr& bare(const Expr& whole) {
-  const Expr& expr = whole.without_parentheses();
-  return expr.is_call("I") ? bare(expr.arguments.front()) : expr;
-}
 
 // The level in `column == level`, or null.
 const Expr* tested_level(const Expr& expr, std::string& column) {
@@ -33,13 +29,6 @@ const Expr* tested_level(const Expr& expr, std::string& column) {
   return nullptr;
 }
 
-// As n - y is, beside y.
-bool is_remainder(const Expr& expr, const Expr& other) {
-  return other.is_variable() && expr.is_call("-") && expr.arguments.size() == 2 &&
-         expr.arguments[1].is_variable() && expr.arguments[1].name == other.name &&
-         !expr.arguments[0].uses(other.name);
-}
-
 class ResponsePlanner {
  public:
   ResponsePlanner(const Spec& spec, const KnownLevels& levels) : spec_(spec), levels_(levels) {}
@@ -48,9 +37,8 @@ class ResponsePlanner {
     const std::vector<Expr>& arguments = outcome.response.arguments;
     std::vector<ResponseColumn> columns;
     for (size_t a = 0; a < arguments.size(); ++a) {
-      const Expr& expr = bare(arguments[a]);
-      const bool follows = outcome.response.kind == Response::Kind::trials &&
-                           is_remainder(expr, bare(arguments[1 - a]));
+      const Expr& expr = bare_response(arguments[a]);
+      const bool follows = is_remainder(outcome.response, a);
       columns.push_back(follows || expr.kind == Expr::Kind::number ? ResponseColumn{}
                                                                    : invert(expr, outcome));
     }
@@ -70,7 +58,7 @@ class ResponsePlanner {
       return {plain.name, {}, may_be_factor ? known(plain.name) : std::vector<std::string>{}};
     }
     if ((expr.is_call("log") || expr.is_call("sqrt")) && expr.arguments.size() == 1) {
-      ResponseColumn column = invert(bare(expr.arguments.front()), outcome);
+      ResponseColumn column = invert(bare_response(expr.arguments.front()), outcome);
       column.transforms.insert(column.transforms.begin(),
                                expr.is_call("log") ? Transform::log : Transform::sqrt);
       column.labels.clear();
@@ -92,7 +80,7 @@ class ResponsePlanner {
     for (const OutcomeSpec& outcome : spec_.outcomes) {
       for (const Expr& argument : outcome.response.arguments) {
         std::string column;
-        const Expr* level = tested_level(bare(argument), column);
+        const Expr* level = tested_level(bare_response(argument), column);
         if (level && column == name && std::ranges::count(levels, label_of(*level)) == 0) {
           levels.push_back(label_of(*level));
         }

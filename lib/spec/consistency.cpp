@@ -5,6 +5,7 @@
 
 #include "numeric/wording.hpp"
 #include "spec/model_file.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -30,8 +31,9 @@ void check_keys(const OutcomeSpec& outcome) {
   if (!outcome.is_censored()) return;
   const Response& response = outcome.response;
   const char* key = outcome.censor_below.index() != 0 ? "censor_below" : "censor_above";
-  if (response.kind != Response::Kind::value || response.expr.variables().size() != 1) {
-    throw outcome.error(key, "the response must be one column, or a function of one.");
+  if (limited_column(response).empty()) {
+    throw outcome.error(
+        key, "the response must be one column, a function of one, or written as cbind(y, n - y).");
   }
   const double* below = std::get_if<double>(&outcome.censor_below);
   const double* above = std::get_if<double>(&outcome.censor_above);

@@ -1,6 +1,7 @@
+#include "spec/response.hpp"
+
 #include "spec/calls.hpp"
 #include "spec/evaluate.hpp"
-#include "spec/formula.hpp"
 
 namespace tenon {
 namespace {
@@ -44,6 +45,31 @@ Response read_response(const Expr& left) {
   if (factor && !factor->is_variable()) throw factor->error("expected a column's name.");
   if (!factor) check_expression(expr);
   return {Response::Kind::value, {expr}, expr};
+}
+
+const Expr& bare_response(const Expr& whole) {
+  const Expr& expr = whole.without_parentheses();
+  return expr.is_call("I") ? bare_response(expr.arguments.front()) : expr;
+}
+
+bool is_remainder(const Response& response, size_t argument) {
+  if (response.kind != Response::Kind::trials) return false;
+  const Expr& expr = bare_response(response.arguments[argument]);
+  const Expr& other = bare_response(response.arguments[1 - argument]);
+  return other.is_variable() && expr.is_call("-") && expr.arguments.size() == 2 &&
+         expr.arguments[1].is_variable() && expr.arguments[1].name == other.name &&
+         !expr.arguments[0].uses(other.name);
+}
+
+// Moving the successes to their limit must leave the number of trials as it is.
+std::string limited_column(const Response& response) {
+  const std::vector<std::string> columns = response.arguments.front().variables();
+  const bool alone = response.kind == Response::Kind::value && columns.size() == 1;
+  return alone || is_remainder(response, 1) ? columns.front() : "";
+}
+
+std::string response_label(const Response& response) {
+  return response.kind == Response::Kind::trials ? "proportion" : response.expr.to_string();
 }
 
 }  // namespace tenon

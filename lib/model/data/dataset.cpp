@@ -11,6 +11,7 @@
 #include "model/data/selection.hpp"
 #include "model/design/rows.hpp"
 #include "numeric/wording.hpp"
+#include "spec/response.hpp"
 #include "table/labels.hpp"
 
 namespace tenon {
@@ -80,7 +81,8 @@ class Loader {
     std::vector<Cell> cells(rows.size());
     for (const ColumnSource& source : sources_.columns(o)) {
       for (size_t i = 0; i < rows.size(); ++i) cells[i] = source.at(rows[i]);
-      const bool bounded = source.need->response && spec_.outcomes[o].is_censored();
+      const bool bounded = spec_.outcomes[o].is_censored() &&
+                           source.need->name == limited_column(spec_.outcomes[o].response);
       data.frame.columns.push_back(interpret(source.need->name, cells, source.need->use,
                                              bounded ? &data.censored : nullptr));
       if (source.own && source.by_subject) note_copies(o, source);

@@ -7,6 +7,7 @@
 #include "model/data/row_order.hpp"
 #include "model/design/rows.hpp"
 #include "numeric/wording.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -81,7 +82,8 @@ Frame NewRows::read(std::span<const ColumnSource> sources, std::span<const int32
     for (size_t i = 0; i < rows.size(); ++i) cells[i] = source.at(rows[i]);
     const ColumnNeed& need = *source.need;
     frame.columns.push_back(
-        interpret(need.name, cells, need.use, need.response ? bounds : nullptr));
+        interpret(need.name, cells, need.use,
+                  bounds && need.name == limited_column(outcome.response) ? bounds : nullptr));
   }
   return frame;
 }

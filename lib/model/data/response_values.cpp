@@ -8,6 +8,7 @@
 #include "model/design/rows.hpp"
 #include "numeric/wording.hpp"
 #include "spec/calls.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -80,7 +81,7 @@ void orient_censoring(const OutcomeSpec& outcome, OutcomeData& data) {
 void apply_censoring(const OutcomeSpec& outcome, Frame& frame, std::vector<int8_t>& sides) {
   const std::vector<double> below = limits_of(outcome.censor_below, frame);
   const std::vector<double> above = limits_of(outcome.censor_above, frame);
-  const std::string name = outcome.response.expr.variables().front();
+  const std::string name = limited_column(outcome.response);
   std::vector<double>& values = frame.columns[&frame.column(name) - frame.columns.data()].numbers;
   for (int row = 0; row < frame.rows(); ++row) {
     if (below[row] >= above[row]) {

@@ -117,6 +117,15 @@ TEST(responses) {
                return std::log(120 / std::tgamma(v.grade + 1) / std::tgamma(6 - v.grade) *
                                std::pow(p, v.grade) * std::pow(1 - p, 5 - v.grade));
              });
+  check_rows(model_of(outcome("s", "cbind(grade, 5 - grade) ~ 1", "binomial", "censor_below = 2")),
+             [](const State& s, const Visit& v) {
+               const double p = expit(s["beta[s,Intercept]"]);
+               const auto mass = [&](int k) {
+                 return 120 / std::tgamma(k + 1) / std::tgamma(6 - k) * std::pow(p, k) *
+                        std::pow(1 - p, 5 - k);
+               };
+               return std::log(v.grade > 2 ? mass(v.grade) : mass(0) + mass(1) + mass(2));
+             });
   check_rows(model_of(outcome("y", "log(y) ~ 1", "gaussian", "censor_below = 5")),
              [](const State& s, const Visit& v) {
                if (v.y > 5) return log_normal(std::log(v.y), s["beta[y,Intercept]"], s["sigma[y]"]);

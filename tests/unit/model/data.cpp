@@ -205,6 +205,17 @@ TEST(censoring_is_on_the_scale_of_the_stored_column) {
   CHECK_ERROR(load(study), "\"< 4\"", "censor_below");
 }
 
+TEST(censored_successes_keep_their_trials) {
+  Study study{.marker = "cbind(y, n - y) ~ t",
+              .marker_keys = "censor_above = 6",
+              .visits = "id,t,y,n\n1,0,9,10\n1,1,<2,8\n2,0,3,7\n"};
+  const OutcomeData y = load(study).outcomes[0];
+  CHECK(y.response[0] == Numbers{6, 2, 3} && y.response[1] == Numbers{4, 6, 4});
+  CHECK(y.censored == std::vector<int8_t>{1, -1, 0});
+  study.marker = "cbind(y, n) ~ t";
+  CHECK_ERROR(load(study), "cbind(y, n - y)");
+}
+
 TEST(a_key_that_does_nothing_is_pointed_out) {
   CHECK(says(load({.top = "levels.amr = ['a']", .marker = "y ~ arm"}).warnings, "\"arm\"?"));
   CHECK_ERROR(load({.marker = "y ~ 1", .hazard = "Surv(end, dead) ~ 1", .visits = "id,y\n1,2\n"}),
