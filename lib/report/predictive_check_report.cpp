@@ -84,7 +84,7 @@ Figure distribution_figure(const PredictiveCheck& check) {
       "stretch point to the wrong family or baseline hazard."};
   for (const Outcome& outcome : check.outcomes) {
     Panel panel{outcome.name,
-                {outcome.is_event ? "time" : "response"},
+                {outcome.axis},
                 {.label = outcome.is_event ? "cumulative hazard" : "share at or below", .from = 0}};
     draw_measures(outcome, outcome.measures.statistics.size(), outcome.measures.curve_points,
                   panel);
@@ -100,7 +100,7 @@ Figure trend_figure(const PredictiveCheck& check) {
   for (const Outcome& outcome : check.outcomes) {
     const std::vector<double>& times = outcome.measures.trend_times;
     if (times.empty()) continue;
-    Panel panel{outcome.name, {"time"}, {"mean response"}};
+    Panel panel{outcome.name, {"time"}, {"mean " + outcome.axis}};
     draw_measures(outcome, outcome.observed.size() - times.size(), times, panel);
     figure.panels.push_back(std::move(panel));
   }

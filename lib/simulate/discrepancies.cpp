@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "model/event/spells.hpp"
 #include "model/model.hpp"
@@ -202,6 +203,10 @@ Discrepancies event_discrepancies(const OutcomeDraw& observed, double last_time)
 
 }  // namespace
 
+double spread_between(double low, double high, int32_t row) {
+  return std::lerp(low, high, std::fmod((row + 1) * std::numbers::phi, 1.0));
+}
+
 OutcomeDraw observed_outcome(const Model& model, int outcome) {
   const Structure& structure = *model.structure();
   if (!structure.outcomes[outcome].event) {
@@ -211,7 +216,9 @@ OutcomeDraw observed_outcome(const Model& model, int outcome) {
   OutcomeDraw observed;
   int32_t row = 0;
   for (const Spell& spell : read_spells(structure.spec, model.data().dataset, outcome)) {
-    observed.episodes.push_back({row++, spell.entry, spell.rough_time(), spell.has_event()});
+    observed.episodes.push_back(
+        {row, spell.entry, spread_between(spell.exit, spell.limit, row), spell.has_event()});
+    ++row;
   }
   return observed;
 }

@@ -1,6 +1,7 @@
 // The numbers by which an outcome's data are held against their replicates.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ struct Discrepancies {
   std::vector<double> trend_times;
   std::function<std::vector<double>(const OutcomeDraw&)> of;  // safe to call from many threads
 };
+
+// Where a row's event is put in its interval. Rows spread evenly: middles would heap up, and show
+// only that the replicates' inspections are not quite the data's.
+double spread_between(double low, double high, int32_t row);
 
 // The outcome's own data, in the form of a draw.
 OutcomeDraw observed_outcome(const Model& model, int outcome);

@@ -14,6 +14,7 @@
 #include "posterior/criteria.hpp"
 #include "posterior/drawn_effects.hpp"
 #include "simulate/outcome_draws.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -21,7 +22,8 @@ namespace {
 constexpr int kLeastReplicates = 20;
 
 // The censoring times that events hid. Following only those subjects to the end of the study would
-// keep the frailest at risk, and make every replicate's hazard too high.
+// keep the frailest at risk, and make every replicate's hazard too high. Clocks run from entry, as
+// follow-up does: on a scale of age, a later exit need not be a longer follow-up.
 class HiddenCensoring {
  public:
   // Of the outcomes that share a person's clock, or else of one whose rows each have their own.
@@ -33,11 +35,14 @@ class HiddenCensoring {
         const size_t number = spec.outcomes[o].repeated ? row : roster.person(o, row);
         clocks_.resize(std::max(clocks_.size(), number + 1));
         Clock& clock = clocks_[number];
-        clock.seen = std::max(clock.seen, spells[row].limit);
+        clock.entry = std::min(clock.entry, spells[row].entry);
+        clock.exit = std::max(clock.exit, spells[row].limit);
         clock.longest = std::max(clock.longest, roster.outcomes[o].at_risk[row].to);
         clock.rows.emplace_back(o, row);
+        censors_ = censors_ || !spells[row].has_event();
       }
     }
+    std::erase_if(clocks_, [](const Clock& clock) { return clock.rows.empty(); });
     std::ranges::stable_sort(clocks_, {}, &Clock::seen);
   }
 
@@ -47,38 +52,41 @@ class HiddenCensoring {
     for (const Clock& clock : clocks_) {
       const Clock* last = &clock;
       while (last->is_hidden()) {
-        const auto later = std::ranges::upper_bound(clocks_, last->seen, {}, &Clock::seen);
+        const auto later = std::ranges::upper_bound(clocks_, last->seen(), {}, &Clock::seen);
         if (later == clocks_.end()) break;
         last = &later[static_cast<ptrdiff_t>(random.below(clocks_.end() - later))];
       }
-      if (last->is_hidden()) continue;
+      if (!clock.is_hidden() || !censors_) continue;
       for (const auto& [outcome, row] : clock.rows) {
         double& end = roster.outcomes[outcome].at_risk[row].to;
-        end = std::min(end, last->seen);
+        end = std::min(end, clock.entry + last->seen());
       }
     }
   }
 
  private:
   struct Clock {
-    double seen = 0;     // how long it was followed
-    double longest = 0;  // how long the roster would follow it
+    double entry = HUGE_VAL;
+    double exit = 0;
+    double longest = 0;  // until when the roster would follow it
     std::vector<std::pair<int, int32_t>> rows{};
 
-    bool is_hidden() const { return longest > seen; }
+    double seen() const { return exit - entry; }
+    bool is_hidden() const { return longest > exit; }
   };
 
   std::vector<Clock> clocks_;
+  bool censors_ = false;  // whether anybody's follow-up was cut short
 };
 
-// As the data's are, an event between two inspections is put midway.
+// As the data's are, an event is put somewhere between the inspections around it.
 void coarsen(const RosterOutcome& rostered, OutcomeDraw& draw) {
   if (rostered.inspections.empty()) return;
   for (Episode& episode : draw.episodes) {
     const std::vector<double>& times = rostered.inspections[episode.row];
     const auto next = std::ranges::lower_bound(times, episode.to);
     if (!episode.event || next == times.begin() || next == times.end()) continue;
-    episode.to = (next[-1] + *next) / 2;
+    episode.to = spread_between(next[-1], *next, episode.row);
   }
 }
 
@@ -178,8 +186,9 @@ PredictiveCheck check_predictions(const Fit& fit, const ReplicationOptions& opti
     Discrepancies measures = choose_discrepancies(*fit.model, o, observed);
     std::vector<double> values = measures.of(observed);
     Draws replicated(static_cast<int>(values.size()), 1, check.replicates);
-    check.outcomes.push_back({outcome.name, outcome.is_event(), std::move(measures),
-                              std::move(values), std::move(replicated)});
+    check.outcomes.push_back(
+        {outcome.name, outcome.is_event() ? "time" : response_label(outcome.response),
+         outcome.is_event(), std::move(measures), std::move(values), std::move(replicated)});
     numbers.push_back(o);
   }
 

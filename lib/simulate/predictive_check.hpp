@@ -20,6 +20,7 @@ struct ReplicationOptions {
 struct PredictiveCheck {
   struct Outcome {
     std::string name;
+    std::string axis;  // what its values are
     bool is_event;
     Discrepancies measures;
     std::vector<double> observed;  // per measure

@@ -1,6 +1,7 @@
 #include "simulate/predictive_check.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "inla/inla.hpp"
 #include "numeric/random.hpp"
@@ -94,4 +95,35 @@ TEST(a_right_model_passes_under_heavy_censoring) {
       fit_of(outcome("t", "Surv(t, e) ~ x", "exponential"), Table::from_csv("trial", text));
   const Outcome got = check_predictions(fit, {.replicates = 60}, {}).outcomes[0];
   for (int k = 0; k < 4; ++k) CHECK(std::abs(surprise(got, k)) < 2.5);
+}
+
+// Follow-up ends within a few years of entry, whatever the age.
+TEST(a_right_model_passes_on_a_scale_of_age) {
+  Random random(3, 0);
+  std::string text = "a,b,e\n";
+  for (int i = 0; i < 1000; ++i) {
+    const double age = 30 + 40 * random.uniform();
+    const double event = 5 * random.exponential(), censoring = 2 + 4 * random.uniform();
+    text += fmt::format("{},{},{:d}\n", age, age + std::min(event, censoring), event < censoring);
+  }
+  const Fit fit =
+      fit_of(outcome("t", "Surv(a, b, e) ~ 1", "exponential"), Table::from_csv("trial", text));
+  CHECK(std::abs(surprise(check_predictions(fit, {.replicates = 60}, {}).outcomes[0], 0)) < 1);
+}
+
+TEST(a_right_model_passes_under_uneven_inspections) {
+  Random random(4, 0);
+  std::string text = "a,b\n";
+  for (int i = 0; i < 1000; ++i) {
+    const double event = 3 * random.exponential();
+    double before = 0, after = 0;
+    for (int k = 1; k <= 6 && after < event; ++k) {
+      before = std::exchange(after, k + 0.4 * (random.uniform() - 0.5));
+    }
+    text += after < event ? fmt::format("{},\n", after) : fmt::format("{},{}\n", before, after);
+  }
+  const Fit fit =
+      fit_of(outcome("t", "Interval(a, b) ~ 1", "exponential"), Table::from_csv("trial", text));
+  const Outcome got = check_predictions(fit, {.replicates = 60}, {}).outcomes[0];
+  for (int k = 0; k < 4; ++k) CHECK(std::abs(surprise(got, k)) < 2);
 }
