@@ -55,6 +55,8 @@ Report simulation_report(const Simulator& simulator, const Truth& truth, const O
   sizes.add_numbers("rows", Style::count, cells<double>(observed.tables, &Frame::rows));
   std::vector<std::string> warnings = simulator.warnings();
   warnings.insert(warnings.end(), observed.warnings.begin(), observed.warnings.end());
+  if (std::string obstacle = simulator.obstacle_to_fitting(observed); !obstacle.empty())
+    warnings.push_back(std::move(obstacle));
 
   std::vector<Part> parts = {
       run_part(std::move(fields)),

@@ -83,7 +83,6 @@ class TableWriter {
     for (const int o : outcomes_) {
       for (const ResponseColumn& column : plan_[o]) {
         if (column.name.empty()) continue;
-        warn_if_level_is_absent(column, warnings);
         set_column(frame_, column.stored(cells_[column.name]));
       }
     }
@@ -91,16 +90,6 @@ class TableWriter {
   }
 
  private:
-  void warn_if_level_is_absent(const ResponseColumn& column,
-                               std::vector<std::string>& warnings) const {
-    if (!column.is_test || column.labels.empty() || spec_.levels.contains(column.name) ||
-        std::ranges::count(cells_.at(column.name), column.yes) > 0)
-      return;
-    warnings.push_back(fmt::format(
-        "No row has {} in the column {}. To fit these data, list its levels under [levels].",
-        in_quotes(column.labels[static_cast<size_t>(column.yes)]), in_quotes(column.name)));
-  }
-
   void keep_visits(const RosterOutcome& outcome, std::vector<int32_t>& counts) const {
     std::vector<bool> has_row(roster_.persons(), !outcome.keeps_a_row);
     for (const int32_t place : outcome.place) {

@@ -14,7 +14,10 @@
 namespace tenon {
 namespace {
 
-constexpr int kLeastSubjects = 2000;  // so that a rare level occurs
+// A level that the made-up cohort lacked would have no coefficient when a simulated one has it.
+constexpr int kLeastSubjects = 2000;
+constexpr int kDrawsPerTableRow = 20, kMostTableDraws = 50'000;
+constexpr double kLeastShare = 0.02;  // of the commonest level's weight
 
 void refuse_what_needs_responses(const OutcomeSpec& outcome, const ResponseColumn& response) {
   constexpr std::string_view kOrElse = "or set learn_from_data = true in the study";
@@ -36,7 +39,15 @@ void refuse_what_needs_responses(const OutcomeSpec& outcome, const ResponseColum
 
 // Everybody makes every visit until an exit; the exits are spread up to the longest follow-up.
 Cohort pilot_cohort(Study study, const Frame& covariate_table, int variant) {
-  const int copies = study.subjects > 0 ? (kLeastSubjects - 1) / study.subjects + 1 : 1;
+  for (StudyCovariate& covariate : study.covariates) {
+    std::vector<double>& weights = covariate.factor.weights;
+    const double least = weights.empty() ? 0 : kLeastShare * std::ranges::max(weights);
+    for (double& weight : weights) weight = weight > 0 ? std::max(weight, least) : 0;
+  }
+  const int table_draws =
+      kDrawsPerTableRow * std::min(covariate_table.rows(), kMostTableDraws / kDrawsPerTableRow);
+  const int wanted = std::max(kLeastSubjects, table_draws);
+  const int copies = study.subjects > 0 ? (wanted - 1) / study.subjects + 1 : 1;
   study.subjects *= copies;
   for (double& size : study.baskets.weights) size *= copies;
   study.visits.missed = 0;

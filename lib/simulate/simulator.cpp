@@ -11,6 +11,7 @@
 #include "numeric/random.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/fit.hpp"
+#include "simulate/data_table.hpp"
 #include "simulate/pilot.hpp"
 #include "simulate/prior_draw.hpp"
 
@@ -161,9 +162,9 @@ Simulator::Simulator(const Model& model, TruthSpec truth, std::shared_ptr<const 
 void Simulator::keep_own_rows(BoundRows rows) {
   own_rows_ = std::make_shared<const BoundRows>(std::move(rows));
   structure_ = {own_rows_, &own_rows_->structure};
+  own_roster_ = std::make_shared<const Roster>(own_roster(*own_rows_));
   responses_ =
       plan_responses(structure_->spec, known_levels(*structure_, &own_rows_->data.dataset));
-  own_roster_ = std::make_shared<const Roster>(own_roster(*own_rows_));
 }
 
 void Simulator::learn(const Spec& spec, std::span<const Table> tables) {
@@ -241,6 +242,28 @@ Simulation Simulator::simulate(Random& random) const {
 Observed Simulator::observe(const Simulation& simulation, std::span<const double> followed) const {
   return observe_outcomes(structure_->spec, responses_, *simulation.roster, simulation.outcomes,
                           followed);
+}
+
+// By chance they may lack a level, an event or an uncensored row.
+std::string Simulator::obstacle_to_fitting(const Observed& observed) const {
+  std::vector<std::string> absent;
+  try {
+    const Model model(structure_->spec, to_tables(observed.tables));
+    const std::vector<Parameter>& fitted = model.structure()->layout.parameters;
+    for (const Parameter& parameter : structure_->layout.parameters) {
+      const bool of_baseline =
+          parameter.name.starts_with("log_hazard[");  // cuts may follow the data
+      if (!of_baseline &&
+          std::ranges::find(fitted, parameter.name, &Parameter::name) == fitted.end())
+        absent.push_back(parameter.name);
+    }
+  } catch (const Error& error) {
+    if (error.status() == Status::out_of_memory) throw;
+    return fmt::format("The model file cannot fit these tables as they are: {}", error.what());
+  }
+  if (absent.empty()) return {};
+  return fmt::format("These tables lack a level, so a fit of them will have no {}.",
+                     list_of(absent, 5));
 }
 
 }  // namespace tenon

@@ -51,6 +51,8 @@ class Simulator {
   // What has been observed when each subject has been followed for the time given, which is
   // negative for one who has not enrolled. Without times, everything.
   Observed observe(const Simulation& simulation, std::span<const double> followed = {}) const;
+  // What fitting these tables by the model file would run into; empty if nothing.
+  std::string obstacle_to_fitting(const Observed& observed) const;
 
  private:
   void learn(const Spec& spec, std::span<const Table> tables);

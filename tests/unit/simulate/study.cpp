@@ -95,7 +95,17 @@ TEST(own_subjects_keep_their_censoring_times) {
       on_own_rows(model, "beta = -50", "id,t,s\n007,1,dead\nb,2,alive\nc,3,moved\nd,5,alive\n");
   CHECK(to_csv(data.observed.tables[0], false) ==
         "id,t,s\n007,5,alive\nb,2,alive\nc,5,alive\nd,5,alive\n");
-  CHECK(data.observed.warnings.front().starts_with("No row has \"dead\""));
+  CHECK(data.simulator.obstacle_to_fitting(data.observed).find("[levels]") != std::string::npos);
+}
+
+TEST(a_level_that_nobody_has_is_pointed_out) {
+  const std::string model = outcome("y", "d", "y ~ g", "gaussian");
+  const auto obstacle = [&](const std::string& weights) {
+    const Simulated data(model, "subjects = 30\n[covariates]\ng = " + weights + kValues);
+    return data.simulator.obstacle_to_fitting(data.observed);
+  };
+  CHECK(obstacle("{ a = 1, b = 1, c = 1 }").empty());
+  CHECK(obstacle("{ a = 1, b = 1, c = 1e-9 }").ends_with("no beta[y,g=c]."));
 }
 
 TEST(own_start_stop_rows_keep_their_covariates) {
