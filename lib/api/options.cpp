@@ -17,7 +17,6 @@ constexpr int kMaxChains = 256;
 constexpr int kMaxIterations = 10'000'000;
 constexpr int kMaxDepth = 15;
 constexpr int kMaxSeeds = 1000;
-constexpr int kMaxGroups = 1000;
 constexpr int kMaxReplicates = 100'000;
 constexpr int64_t kMaxSeed = (int64_t{1} << 53) - 1;  // every seed is exact as a number in JSON
 
@@ -110,7 +109,7 @@ constexpr Key kKeys[] = {
     {"typical", [](Options o, Value v) { o.prediction.typical = v.truth(); }},
     {"measure", [](Options o, Value v) { o.prediction.measure = v.text(); }},
     {"outcome", [](Options o, Value v) { o.prediction.outcome = v.text(); }},
-    {"groups", [](Options o, Value v) { o.prediction.groups = v.count(1, kMaxGroups); }},
+    {"groups", [](Options o, Value v) { o.prediction.groups = v.count(1, kMaxCalibrationGroups); }},
 
     {"from_prior", [](Options o, Value v) { o.from_prior = v.truth(); }},
     {"trials", [](Options o, Value v) { o.trials = v.count(1, kMaxTrials); }},

@@ -70,6 +70,8 @@ std::vector<std::string> levels_of(const Fit& fit, const PredictionSettings& set
   require_setting(
       !levels.empty(),
       fmt::format("{} is not a factor. Give the values to compare as `levels`.", in_quotes(by)));
+  require_setting(std::set(levels.begin(), levels.end()).size() == levels.size(),
+                  fmt::format("a level of {} is given twice.", in_quotes(by)));
   if (levels.size() > kMaxArms) {
     throw Error(Status::limit,
                 fmt::format("{} has {} levels, and the limit is {}. Choose some with `levels`.",

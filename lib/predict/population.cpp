@@ -51,6 +51,8 @@ class PopulationRun {
                       static_cast<double>(arm) / static_cast<double>(arms_.levels.size()));
       predict_arm(arm);
     }
+    note_scales(fit_.structure->spec, settings_, results_.notes);
+    warn_of_idle_settings(fit_.structure->spec, settings_, results_.warnings);
     warn_of_extrapolation(*fit_.structure, curves_, horizon_, results_.warnings);
     if (settings_.measures) compare();
     return std::move(results_);
@@ -140,6 +142,7 @@ class PopulationRun {
   PredictedCurve summarise_curve(std::string label, size_t c,
                                  std::span<const PerDraw> values) const {
     PredictedCurve made{std::move(label), curves_[c].name, curves_[c].kind, shown_[c], {}, from_};
+    made.quantity = quantity_of(fit_.structure->spec, curves_[c], settings_);
     for (const PerDraw& one : values)
       made.values.push_back(summarise_per_draw(one, settings_.probabilities));
     return made;
@@ -236,6 +239,8 @@ PopulationPredictions predict_population(const Fit& fit, const PredictionSetting
   require_setting(!settings.noise && settings.subjects.empty(),
                   "noise and subjects are settings of single subjects' predictions, and not of a "
                   "population's.");
+  require_setting(settings.measure.empty() || !settings.thresholds.empty(),
+                  "`measure` names what the thresholds apply to, so give `thresholds` too.");
   return PopulationRun(fit, settings).run(progress);
 }
 

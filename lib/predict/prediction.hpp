@@ -27,6 +27,7 @@ struct PredictedCurve {
   // The responses that informed a subject's trajectory, if they are on its scale.
   std::vector<double> visit_times{};
   std::vector<double> visit_values{};
+  std::string quantity{};  // what the values are of, as in "log(bili)" or "survival"
 };
 
 struct SubjectPredictions {

@@ -9,6 +9,7 @@
 #include "model/model.hpp"
 #include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -175,6 +176,40 @@ std::vector<double> times_of(const Curve& curve, const PredictionSettings& setti
 
 bool is_timed(const Curve& curve, const Coverage& coverage) {
   return coverage.timed || !curve.own_times.empty();
+}
+
+std::string quantity_of(const Spec& spec, const Curve& curve, const PredictionSettings& settings) {
+  if (curve.kind != CurveKind::mean) return kind_name(curve.kind);
+  if (settings.scale == PredictionScale::link) return "linear predictor";
+  return response_label(spec.outcomes[curve.outcomes.front()].response);
+}
+
+void note_scales(const Spec& spec, const PredictionSettings& settings,
+                 std::vector<std::string>& notes) {
+  for (const OutcomeSpec& outcome : spec.outcomes) {
+    const Response& response = outcome.response;
+    if (settings.scale == PredictionScale::link || response.kind != Response::Kind::value ||
+        response.expr.is_variable())
+      continue;
+    notes.push_back(
+        fmt::format("The values of {} are those of {}.", outcome.name, response_label(response)));
+  }
+}
+
+void tell_of_absent_measurements(const Spec& spec, const Dataset& dataset,
+                                 std::vector<std::string>& remarks) {
+  for (size_t o = 0; o < spec.outcomes.size(); ++o) {
+    if (spec.outcomes[o].is_event() || dataset.outcomes[o].frame.rows() > 0) continue;
+    remarks.push_back(fmt::format("No measurements of {} were given.", spec.outcomes[o].name));
+  }
+}
+
+void warn_of_idle_settings(const Spec& spec, const PredictionSettings& settings,
+                           std::vector<std::string>& warnings) {
+  const bool given = settings.noise || settings.scale == PredictionScale::link;
+  if (!given || !std::ranges::all_of(spec.outcomes, &OutcomeSpec::is_event)) return;
+  warnings.emplace_back(
+      "The noise and the link scale are for trajectories, and this model has none.");
 }
 
 void warn_of_extrapolation(const Structure& structure, std::span<const Curve> curves,

@@ -15,7 +15,6 @@ namespace tenon {
 namespace {
 
 constexpr int kScoreDraws = 1024;  // only means are needed
-constexpr int kMaxGroups = 100;
 
 // When a subject's follow-up from the landmark ends, and in which outcome's event; -1 for none.
 struct Ending {
@@ -83,6 +82,7 @@ class ScoreRun {
       const bool wanted = settings_.outcome.empty() || settings_.outcome == curves_[c].name;
       if (wanted && curves_[c].outcomes.size() == 1) add_outcome(c, scores);
     }
+    tell_of_absent_measurements(cohort_.structure().spec, cohort_.dataset(), scores.warnings);
     warn_of_extrapolation(cohort_.structure(), curves_, horizon_, scores.warnings);
     if (settings_.data.empty()) {
       scores.notes.emplace_back(
@@ -204,8 +204,8 @@ Scores score(const Fit& fit, const PredictionSettings& settings, const Progress&
   require_setting(settings.outcome.empty() || std::ranges::count(events, settings.outcome) > 0,
                   fmt::format("{} is not an event outcome.{}", in_quotes(settings.outcome),
                               did_you_mean(settings.outcome, events)));
-  require_setting(settings.groups >= 0 && settings.groups <= kMaxGroups,
-                  fmt::format("calibration takes at most {} groups.", kMaxGroups));
+  require_setting(settings.groups >= 0 && settings.groups <= kMaxCalibrationGroups,
+                  fmt::format("calibration takes at most {} groups.", kMaxCalibrationGroups));
   require_setting(settings.subjects.empty(), "a score is of all the subjects in its data.");
   return ScoreRun(fit, settings).run(progress);
 }

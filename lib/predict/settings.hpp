@@ -13,6 +13,7 @@ namespace tenon {
 inline constexpr int kDefaultTimes = 50;
 inline constexpr int kMaxPredictionTimes = 2000;
 inline constexpr int kMaxPredictionDraws = 65536;
+inline constexpr int kMaxCalibrationGroups = 100;
 
 // New rows for an outcome. Tables with one name are taken to be one table.
 struct OutcomeTable {
@@ -35,7 +36,7 @@ struct PredictionSettings {
   std::optional<double> horizon{};  // the last time that was fitted
   std::vector<double> times{};      // in place of a grid up to the horizon
   PredictionScale scale = PredictionScale::response;
-  bool events = true;  // if not, trajectories alone
+  bool events = true;  // if not, trajectories alone, as a fit's figures draw them
   std::vector<double> probabilities{0.025, 0.5, 0.975};
 
   // For subjects.
@@ -48,7 +49,7 @@ struct PredictionSettings {
   std::vector<std::string> levels{};  // of `by`, the reference first; by default those fitted
   bool typical = false;               // random effects at zero, in place of averaged over
   bool measures = true;               // whether to find medians, restricted means and ranks
-  int most_subjects = 0;              // to average over, evenly picked; 0 is all
+  int most_subjects = 0;              // that a fit's figures average over; 0 is all
   std::vector<double> thresholds{};
   std::string measure{};  // that they apply to: "median" if there are events, and else "mean"
 

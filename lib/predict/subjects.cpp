@@ -56,7 +56,8 @@ class SubjectRun {
                         [&](int k) { each[k] = predict(subjects_[k]); });
     SubjectPredictions all{{}, predictor_.draws(), cohort_.dataset().notes, predictor_.warnings()};
     for (auto& curves : each) std::ranges::move(curves, std::back_inserter(all.curves));
-    note_absent_tables(all.notes);
+    note_scales(spec_, settings_, all.notes);
+    tell_of_absent_measurements(spec_, cohort_.dataset(), all.notes);
     add_warnings(all.warnings);
     return all;
   }
@@ -142,6 +143,7 @@ class SubjectRun {
                       times.back(),
                       {},
                       landmark.time});
+      made.back().quantity = quantity_of(spec_, curve, settings_);
       add_visits(subject, curve.outcomes.front(), made.back());
     }
     predictor_.predict(subject, landmark, times, [&](int curve, int, const PerDraw& values) {
@@ -149,13 +151,6 @@ class SubjectRun {
     });
     std::erase_if(made, [](const PredictedCurve& curve) { return curve.times.empty(); });
     return made;
-  }
-
-  void note_absent_tables(std::vector<std::string>& notes) const {
-    for (size_t o = 0; o < spec_.outcomes.size(); ++o) {
-      if (spec_.outcomes[o].is_event() || cohort_.dataset().outcomes[o].frame.rows() > 0) continue;
-      notes.push_back(fmt::format("No measurements of {} were given.", spec_.outcomes[o].name));
-    }
   }
 
   bool had_event(int subject) const {
@@ -177,6 +172,7 @@ class SubjectRun {
       if (!labels.empty())
         warnings.push_back(fmt::format("{}: {}.", sentence, quoted_list(labels)));
     };
+    warn_of_idle_settings(spec_, settings_, warnings);
     warn_of_extrapolation(cohort_.structure(), curves_, horizon_, warnings);
     if (!has_events()) return;
     warn("These subjects have visits after the landmark, which inform their predictions too",

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/structure.hpp"
 #include "posterior/catalogue.hpp"
 #include "posterior/fitted.hpp"
 #include "report/chain_parts.hpp"
@@ -30,6 +31,22 @@ ResultTable fitted_table(const Fit& fit, std::span<const double> probabilities) 
   return table;
 }
 
+// Without its data a fit has the effects of clusters alone.
+Part effects_part(const std::shared_ptr<const Fit>& fit, std::function<ResultTable()> table) {
+  const bool lacks_subjects = !fit->model && fit->structure &&
+                              fit->structure->subjects != Subjects::baskets &&
+                              fit->structure->subject_grouping() != nullptr;
+  if (!lacks_subjects) return optional_part("effects", "Random effects", std::move(table));
+  return optional_part("effects", "Random effects, but for the subjects', which were not saved",
+                       [table] {
+                         ResultTable made = table();
+                         if (made.rows() > 0) return made;
+                         throw Error(Status::invalid_argument,
+                                     "this fit was saved without its subjects' effects; save it "
+                                     "with keep_data and keep_effects");
+                       });
+}
+
 Part settings_part(const Fit& fit) {
   ResultTable fields;
   add_settings(fields, fit);
@@ -55,7 +72,7 @@ Report fit_report(const std::shared_ptr<const Fit>& fit, const ReportOptions& op
       settings_part(*fit),
       ready_part("parameters", "Parameters", summary_table(*fit, rows, probabilities)),
       optional_part("variances", "Variances and covariances", table_of(&Catalogue::twins)),
-      optional_part("effects", "Random effects", table_of(&Catalogue::effects)),
+      effects_part(fit, table_of(&Catalogue::effects)),
   };
   if (fit->model) {
     parts.push_back(

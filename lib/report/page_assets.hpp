@@ -9,7 +9,7 @@ constexpr std::string_view kPageStyle = R"css(
 :root { color-scheme: only light; }
 body { max-width: 860px; margin: 0 auto; padding: 2.5rem 1.25rem 4rem; color: #222; background: #fff;
   font: 15px/1.5 Helvetica, Arial, sans-serif; font-size-adjust: ch-width .556; overflow-wrap: break-word; }
-h1 { font-size: 1.3rem; line-height: 1.3; margin: 0 0 .75rem; }
+h1 { font-size: 1.3rem; line-height: 1.3; margin: 0 0 .75rem; text-wrap: balance; }
 h2 { font-size: 1.1rem; margin: 2.2rem 0 .6rem; padding-bottom: .2rem;
   border-bottom: 1px solid #ccc; break-after: avoid; }
 h2 code { float: right; font-size: .75rem; font-weight: 400; line-height: 2.2; color: #666; }

@@ -47,9 +47,14 @@ int place_of(const T& item, std::vector<T>& seen) {
   return static_cast<int>(place);
 }
 
-Panel start_panel(std::string title, CurveKind kind, bool bounded) {
-  Panel panel{.title = std::move(title), .x = {"time"}, .y = {kind_name(kind)}};
-  if (bounded && kind != CurveKind::mean) panel.y = {.label = kind_name(kind), .from = 0, .to = 1};
+Panel start_panel(std::string title, const PredictedCurve& curve, bool of_differences) {
+  Panel panel{.title = std::move(title), .x = {"time"}, .y = {curve.quantity}};
+  if (of_differences) {
+    panel.y.label = "difference in " + curve.quantity;
+    panel.horizontal_rule(0);
+  } else if (curve.kind != CurveKind::mean) {
+    panel.y = {.label = curve.quantity, .from = 0, .to = 1};
+  }
   return panel;
 }
 
@@ -75,10 +80,8 @@ Figure overlay(std::span<const PredictedCurve> curves, const BandColumns& band,
     if (std::isnan(curve.times.front())) continue;
     const std::string title = apart ? curve.outcome + ", " + curve.label : curve.outcome;
     const size_t place = place_of(title, titles);
-    if (place == figure.panels.size()) {
-      figure.panels.push_back(start_panel(title, curve.kind, !of_differences));
-      if (of_differences) figure.panels.back().horizontal_rule(0);
-    }
+    if (place == figure.panels.size())
+      figure.panels.push_back(start_panel(title, curve, of_differences));
     const bool alone = apart || (labels.size() == 1 && !of_differences);
     draw(curve, alone ? Series{} : Series{curve.label, place_of(curve.label, labels)}, band,
          figure.panels[place]);
@@ -98,7 +101,7 @@ Figure subjects_figure(std::span<const PredictedCurve> curves,
   for (const PredictedCurve& curve : curves.first(std::min(curves.size(), kMostPanels))) {
     if (std::isnan(curve.times.front())) continue;
     Panel panel =
-        start_panel(fmt::format("{}, subject {}", curve.outcome, curve.label), curve.kind, true);
+        start_panel(fmt::format("{}, subject {}", curve.outcome, curve.label), curve, false);
     draw(curve, {"predicted", 0}, band, panel);
     if (!curve.visit_times.empty())
       panel.points({"observed", kDataStyle}, curve.visit_times, curve.visit_values);

@@ -19,16 +19,17 @@ void add_remarks(const Fit& fit, Text notes, Text warnings, std::vector<Part>& p
   parts.push_back(warnings_part(with_fit_warnings(std::move(warnings), fit)));
 }
 
-ResultTable run_fields(const Fit& fit, const Stopwatch& watch) {
+ResultTable run_fields(const Fit& fit, const PredictionSettings& settings, const Stopwatch& watch) {
   ResultTable fields;
   fields.add_text("method", {method_name(fit.options.method)});
   fields.add_numbers("seconds", Style::thousandths, {watch.seconds()});
+  fields.add_numbers("seed", Style::count, {static_cast<double>(settings.seed)});
   return fields;
 }
 
 ResultTable curve_fields(const Fit& fit, const PredictionSettings& settings, int draws,
                          const Stopwatch& watch) {
-  ResultTable fields = run_fields(fit, watch);
+  ResultTable fields = run_fields(fit, settings, watch);
   fields.add_numbers("draws", Style::count, {static_cast<double>(draws)});
   fields.add_text("scale", {settings.scale == PredictionScale::link ? "link" : "response"});
   return fields;
@@ -265,7 +266,7 @@ Report score_report(const Fit& fit, const PredictionSettings& settings,
                     const ReportOptions& options, const Progress& progress) {
   const Stopwatch watch;
   const auto made = std::make_shared<const Scores>(score(fit, settings, progress));
-  ResultTable fields = run_fields(fit, watch);
+  ResultTable fields = run_fields(fit, settings, watch);
   fields.add_numbers("from", Style::thousandths, {made->landmark});
   fields.add_numbers("horizon", Style::thousandths, {made->horizon});
   std::vector<Part> parts{
@@ -273,7 +274,8 @@ Report score_report(const Fit& fit, const PredictionSettings& settings,
       ready_part("counts", "Subjects", counts_table(*made)),
       ready_part("scores", "Scores, with 95% intervals", scores_table(*made)),
       ready_part("calibration", "Calibration", calibration_table(*made)),
-      figure_part("calibration_plot", "Calibration", [made] { return calibration_figure(*made); }),
+      figure_part("calibration_plot", "Observed against predicted risk",
+                  [made] { return calibration_figure(*made); }),
       optional_part("risks", "Predicted risks and outcomes", [made] { return risks_table(*made); }),
   };
   add_remarks(fit, made->notes, made->warnings, parts);

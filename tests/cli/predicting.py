@@ -76,6 +76,20 @@ class Predicting(Saved):
         self.refused("horizon", *new, "--horizon", "3", "--times", "2")
         self.refused("horizon", *new, "--from", "3", "--horizon", "2")
         self.refused("is the input file", *new, "--csv", "predictions=new.csv")
+        self.refused("twice", "predict", "a.fit", "--by", "arm", "--level", "a", "--level", "a")
+        self.refused("thresholds", "predict", "a.fit", "--by", "arm", "--measure", "rmst")
+        self.refused("keep_effects", "summary", "a.fit", "--show", "effects")
+
+    def test_text_where_numbers_were_fitted_is_placed(self):
+        self.write("patients.csv", "id,years,dead,arm\n1,2,1,0\n2,3,1,0\n3,5,1,1\n4,6,0,1\n")
+        self.refused('new.csv, line 2, column "arm": "b"', "predict", "model.toml", "--data", "y=new.csv")
+        self.refused('"b" is not a number', "predict", "model.toml", "--at", "arm=b")
+
+    def test_a_transformed_response_is_named(self):
+        self.write("model.toml", MODEL.replace("y ~", "exp(y) ~"))
+        shown = self.tenon("predict", "model.toml", "--subject", "1", "--svg", "predictions_plot=a.svg")
+        self.assertIn("those of exp(y)", shown.stdout)
+        self.assertIn(">exp(y)<", self.read("a.svg"))
 
 
 class Scoring(Saved):
@@ -88,6 +102,7 @@ class Scoring(Saved):
             self.assertEqual(scores["auc"], 1)
             self.assertAlmostEqual(scores["brier"], brier)
         self.refused("horizon", "score", "model.toml", "--from", "1")
+        self.assertIn("No measurements of y", self.tenon("score", "a.fit", "--data", "death=patients.csv", *window).stderr)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include "model/design/basis.hpp"
 #include "model/design/factor.hpp"
 #include "model/design/time_dependence.hpp"
+#include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 
 namespace tenon {
@@ -43,8 +44,21 @@ std::vector<double> finite_values(const Expr& expr, const Rows& rows) {
   return values;
 }
 
+// A bare column may be read as labels, which new data can hold where the fitted data had numbers.
+void refuse_text(const Expr& expr, const Rows& rows) {
+  if (!expr.is_variable() || rows.replaces(expr.name) || rows.size() == 0) return;
+  const Column& column = rows.frame().column(expr.name);
+  if (!column.numbers.empty()) return;
+  const int32_t row = rows.frame_row(0);
+  throw rows.frame().origin.error(
+      row, expr.name,
+      fmt::format("{} is not a number, but the model was fitted with numbers in this column.",
+                  in_quotes(column.labels[column.codes[row]])));
+}
+
 Block value_block(const CodedVariable& variable, const Expr& expr, const Rows& rows) {
   if (variable.kind == Kind::factor) return {factor_codes(expr, rows, variable.levels)};
+  refuse_text(expr, rows);
   Block block;
   std::vector<double> x = finite_values(expr, rows);
   if (is_basis(variable)) {

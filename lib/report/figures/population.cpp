@@ -1,8 +1,10 @@
 #include "report/figures/population.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/event/event_structure.hpp"
+#include "model/event/spells.hpp"
 #include "model/model.hpp"
 #include "numeric/error.hpp"
 #include "report/figures/bands.hpp"
@@ -26,8 +28,21 @@ void economise_on_baskets(const Structure& structure, PredictionSettings& settin
     if (outcome.event) last = std::max(last, outcome.event->baseline.last_time);
   }
   if (last == 0) return;
-  settings.times =
-      cells<double>(evenly_spaced(0, 1, kBasketTimes), [&](double t) { return last * t * t; });
+  settings.times = cells<double>(evenly_spaced(0, 1, kBasketTimes), [&](double t) {
+    return std::lerp(settings.from.value_or(0), last, t * t);
+  });
+}
+
+// Kaplan-Meier knows nothing of the time before anybody has entered.
+double earliest_entry(const Model& model) {
+  const Spec& spec = model.structure()->spec;
+  double earliest = HUGE_VAL;
+  for (int o = 0; o < std::ssize(spec.outcomes); ++o) {
+    if (!spec.outcomes[o].is_event()) continue;
+    for (const Spell& spell : read_spells(spec, model.data().dataset, o))
+      earliest = std::min(earliest, spell.entry);
+  }
+  return std::isfinite(earliest) ? earliest : 0;
 }
 
 // A larger data set both needs and can afford a larger sample of its subjects.
@@ -35,6 +50,7 @@ PopulationPredictions predict_briefly(const Fit& fit, bool events) {
   PredictionSettings settings;
   settings.probabilities.assign(kBandProbabilities.begin(), kBandProbabilities.end());
   settings.events = events;
+  if (const double entry = earliest_entry(*fit.model); entry > 0) settings.from = entry;
   settings.measures = false;
   settings.most_subjects = std::clamp(fit.model->data().subjects / 20, 500, 5000);
   settings.draws = kDraws;

@@ -59,10 +59,12 @@ std::vector<AtRisk> spells_at_risk(const Model& model, std::span<const int> outc
 
 Panel survival_panel(const Model& model, const PredictedCurve& curve, const Series& series) {
   const int basket = basket_of(model, curve);
-  const std::vector<double> times = evenly_spaced(0, curve.times.back(), kObservedTimes);
+  const std::vector<double> times =
+      evenly_spaced(curve.landmark, curve.times.back(), kObservedTimes);
   const ObservedCurves observed = observed_curves(
       spells_at_risk(model, causes_of(model.structure()->spec, curve), basket), 2, times);
-  Panel panel{basket < 0 ? curve.outcome : curve.outcome + ", basket " + curve.label, {"time", 0}};
+  Panel panel{basket < 0 ? curve.outcome : curve.outcome + ", basket " + curve.label,
+              {"time", curve.landmark}};
   if (curve.kind == CurveKind::survival) {
     panel.y = {"survival", 0, 1};
     panel.steps({"Kaplan-Meier", kDataStyle}, times, observed.survival);

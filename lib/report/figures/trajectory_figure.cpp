@@ -11,6 +11,7 @@
 #include "posterior/fitted.hpp"
 #include "report/figures/curve_figures.hpp"
 #include "report/figures/panel_limit.hpp"
+#include "spec/response.hpp"
 
 namespace tenon {
 namespace {
@@ -129,11 +130,8 @@ Figure trajectory_figure(const Fit& fit, const Series& series,
     if (outcomes[outcome].is_censored()) {
       figure.caption += fmt::format(" A censored {} counts at its limit.", outcomes[outcome].name);
     }
-    const Response& response = outcomes[outcome].response;
     Panel panel{
-        outcomes[outcome].name,
-        {abscissa.name},
-        {response.kind == Response::Kind::trials ? "proportion" : response.expr.to_string()}};
+        outcomes[outcome].name, {abscissa.name}, {response_label(outcomes[outcome].response)}};
     for (const PredictedCurve& curve : population) {
       if (curve.outcome != panel.title || basket_of(model, curve) >= 0) continue;
       band_of(curve).draw({"whole population", 2}, curve.times, panel);

@@ -97,7 +97,7 @@ TEST(baskets_are_ranked_and_held_to_thresholds) {
           fit, [&](auto p) { return median(p, "b") > std::max(median(p, "a"), median(p, "c")); }),
       1e-12);
   CHECK_ERROR(predict_population(fit, {.levels = {"z"}}), "no such basket");
-  CHECK_ERROR(predict_population(fit, {.measure = "mode"}), "no measure");
+  CHECK_ERROR(predict_population(fit, {.thresholds = {1}, .measure = "mode"}), "no measure");
 }
 
 TEST(random_effects_are_averaged_over_or_put_at_zero) {

@@ -5,6 +5,7 @@
 #include "mcmc/mcmc.hpp"
 #include "posterior/catalogue.hpp"
 #include "report/figures/curve_figures.hpp"
+#include "report/figures/population.hpp"
 #include "report/figures/shown.hpp"
 #include "support/small_model.hpp"
 #include "support/test.hpp"
@@ -93,4 +94,15 @@ TEST(traces_keep_extremes_and_ranks_add_up) {
     for (size_t bin = 0; bin < totals.size(); ++bin) totals[bin] += marks.y[bin];
   }
   for (const double total : totals) CHECK_NEAR(total, 4, 1e-9);
+}
+
+// Everybody enters at time 10, and Kaplan-Meier can only start there.
+TEST(survival_starts_at_the_earliest_entry) {
+  const auto shown = fitted(outcome("d", "Surv(10, 10 + years, dead) ~ 1", "exponential") +
+                            "[priors]\nbeta = 'normal(-1, 1e-6)'");
+  const Figure figure =
+      survival_figure(*shown[0].fit, {"fit"}, ShownPopulation(shown[0].fit).predictions());
+  const Marks& line = marks_of(figure.panels.at(0), Marks::Kind::line, "fit");
+  CHECK(line.x.front() == 10);
+  CHECK_NEAR(line.y.back(), std::exp(-(line.x.back() - 10) / M_E), 1e-5);
 }
