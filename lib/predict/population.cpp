@@ -51,8 +51,8 @@ class PopulationRun {
                       static_cast<double>(arm) / static_cast<double>(arms_.levels.size()));
       predict_arm(arm);
     }
-    note_scales(fit_.structure->spec, settings_, results_.notes);
-    warn_of_idle_settings(fit_.structure->spec, settings_, results_.warnings);
+    note_scales(*fit_.structure, settings_, results_.notes);
+    warn_of_idle_settings(results_.curves, settings_, results_.warnings);
     warn_of_extrapolation(*fit_.structure, curves_, horizon_, results_.warnings);
     if (settings_.measures) compare();
     return std::move(results_);

@@ -184,15 +184,20 @@ std::string quantity_of(const Spec& spec, const Curve& curve, const PredictionSe
   return response_label(spec.outcomes[curve.outcomes.front()].response);
 }
 
-void note_scales(const Spec& spec, const PredictionSettings& settings,
+void note_scales(const Structure& structure, const PredictionSettings& settings,
                  std::vector<std::string>& notes) {
-  for (const OutcomeSpec& outcome : spec.outcomes) {
-    const Response& response = outcome.response;
-    if (settings.scale == PredictionScale::link || response.kind != Response::Kind::value ||
-        response.expr.is_variable())
-      continue;
-    notes.push_back(
-        fmt::format("The values of {} are those of {}.", outcome.name, response_label(response)));
+  if (settings.scale == PredictionScale::link) return;
+  for (size_t o = 0; o < structure.outcomes.size(); ++o) {
+    const OutcomeSpec& outcome = structure.spec.outcomes[o];
+    const std::vector<std::string>& levels = structure.outcomes[o].response_levels;
+    if (!levels.empty()) {
+      notes.push_back(fmt::format("The values of {} count its levels from 0: {}.", outcome.name,
+                                  quoted_list(levels)));
+    } else if (outcome.response.kind == Response::Kind::value &&
+               !outcome.response.expr.is_variable()) {
+      notes.push_back(fmt::format("The values of {} are those of {}.", outcome.name,
+                                  response_label(outcome.response)));
+    }
   }
 }
 
@@ -204,12 +209,21 @@ void tell_of_absent_measurements(const Spec& spec, const Dataset& dataset,
   }
 }
 
-void warn_of_idle_settings(const Spec& spec, const PredictionSettings& settings,
-                           std::vector<std::string>& warnings) {
-  const bool given = settings.noise || settings.scale == PredictionScale::link;
-  if (!given || !std::ranges::all_of(spec.outcomes, &OutcomeSpec::is_event)) return;
-  warnings.emplace_back(
-      "The noise and the link scale are for trajectories, and this model has none.");
+void warn_of_idle_settings(std::span<const PredictedCurve> curves,
+                           const PredictionSettings& settings, std::vector<std::string>& warnings) {
+  if ((settings.noise || settings.scale == PredictionScale::link) &&
+      std::ranges::count(curves, CurveKind::mean, &PredictedCurve::kind) == 0) {
+    warnings.emplace_back("The noise and the link scale are for trajectories, and there are none.");
+  }
+  const auto is_untimed = [](const PredictedCurve& curve) {
+    return std::isnan(curve.times.front());
+  };
+  if ((settings.from || settings.horizon || !settings.times.empty()) &&
+      std::ranges::all_of(curves, is_untimed)) {
+    warnings.emplace_back(
+        "The times that were given did nothing, as no outcome runs over time. To predict "
+        "trajectories, name the visits' column by the key `time` in the model file.");
+  }
 }
 
 void warn_of_extrapolation(const Structure& structure, std::span<const Curve> curves,

@@ -29,15 +29,16 @@ std::vector<double> times_of(const Curve& curve, const PredictionSettings& setti
 bool is_timed(const Curve& curve, const Coverage& coverage);
 std::string quantity_of(const Spec& spec, const Curve& curve, const PredictionSettings& settings);
 
-// One for each trajectory that is of a function of its column, such as log(bili).
-void note_scales(const Spec& spec, const PredictionSettings& settings,
+// One for each trajectory that is not plainly of its column, as those of log(bili) and of labels
+// are.
+void note_scales(const Structure& structure, const PredictionSettings& settings,
                  std::vector<std::string>& notes);
 // One for each longitudinal outcome of which no subject has a measurement.
 void tell_of_absent_measurements(const Spec& spec, const Dataset& dataset,
                                  std::vector<std::string>& remarks);
-// If the settings of trajectories are given for a model that has none.
-void warn_of_idle_settings(const Spec& spec, const PredictionSettings& settings,
-                           std::vector<std::string>& warnings);
+// Of those that changed none of these curves.
+void warn_of_idle_settings(std::span<const PredictedCurve> curves,
+                           const PredictionSettings& settings, std::vector<std::string>& warnings);
 // One for each outcome that is predicted past the last time that it was fitted to.
 void warn_of_extrapolation(const Structure& structure, std::span<const Curve> curves,
                            double horizon, std::vector<std::string>& warnings);

@@ -56,8 +56,9 @@ class SubjectRun {
                         [&](int k) { each[k] = predict(subjects_[k]); });
     SubjectPredictions all{{}, predictor_.draws(), cohort_.dataset().notes, predictor_.warnings()};
     for (auto& curves : each) std::ranges::move(curves, std::back_inserter(all.curves));
-    note_scales(spec_, settings_, all.notes);
+    note_scales(cohort_.structure(), settings_, all.notes);
     tell_of_absent_measurements(spec_, cohort_.dataset(), all.notes);
+    warn_of_idle_settings(all.curves, settings_, all.warnings);
     add_warnings(all.warnings);
     return all;
   }
@@ -172,7 +173,6 @@ class SubjectRun {
       if (!labels.empty())
         warnings.push_back(fmt::format("{}: {}.", sentence, quoted_list(labels)));
     };
-    warn_of_idle_settings(spec_, settings_, warnings);
     warn_of_extrapolation(cohort_.structure(), curves_, horizon_, warnings);
     if (!has_events()) return;
     warn("These subjects have visits after the landmark, which inform their predictions too",

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -236,6 +238,8 @@ Report population_report(const Fit& fit, PredictionSettings settings, const Repo
   fields.add_text("by", {made->by});
   fields.add_numbers("horizon", Style::thousandths, {made->horizon});
   fields.add_numbers("subjects", Style::count, {static_cast<double>(made->subjects)});
+  const bool is_timed = std::ranges::any_of(
+      made->curves, [](const PredictedCurve& curve) { return !std::isnan(curve.times.front()); });
   std::vector<Part> parts{
       run_part(std::move(fields)),
       figure_part("predictions_plot", "Predicted curves",
@@ -247,8 +251,10 @@ Report population_report(const Fit& fit, PredictionSettings settings, const Repo
       result_part("predictions", "Predictions", curves_table(made->curves, "arm", probabilities)),
       ready_part("differences", "Differences from the first arm",
                  curves_table(made->differences, "contrast", probabilities), Part::Shown::in_json),
-      result_part("measures", fmt::format("Measures, with the horizon {:g}", made->horizon),
-                  measures_table(made->measures, probabilities)),
+      result_part(
+          "measures",
+          is_timed ? fmt::format("Measures, with the horizon {:g}", made->horizon) : "Measures",
+          measures_table(made->measures, probabilities)),
       result_part("contrasts", "Each arm minus another",
                   contrasts_table(made->contrasts, probabilities)),
       result_part("ranks", "Ranks, from the largest", ranks_table(made->measures)),

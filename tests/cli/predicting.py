@@ -85,6 +85,15 @@ class Predicting(Saved):
         self.refused('new.csv, line 2, column "arm": "b"', "predict", "model.toml", "--data", "y=new.csv")
         self.refused('"b" is not a number', "predict", "model.toml", "--at", "arm=b")
 
+    def test_settings_that_change_nothing_are_named(self):
+        outcome = '[[outcome]]\nname = "y"\ndata = "patients.csv"\nformula = "{} ~ 1"\nfamily = "{}"\n'
+        self.write("model.toml", outcome.format("Surv(years, dead)", "exponential"))
+        self.assertIn("for trajectories", self.tenon("predict", "model.toml", "--noise").stderr)
+        self.write("model.toml", outcome.format("arm", "binomial"))
+        done = self.tenon("predict", "model.toml", "--population", "--times", "1,2")
+        self.assertIn("times that were given did nothing", done.stderr)
+        self.assertIn('from 0: "a" and "b"', done.stdout)
+
     def test_a_transformed_response_is_named(self):
         self.write("model.toml", MODEL.replace("y ~", "exp(y) ~"))
         shown = self.tenon("predict", "model.toml", "--subject", "1", "--svg", "predictions_plot=a.svg")
