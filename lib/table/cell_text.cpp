@@ -179,8 +179,10 @@ bool looks_like_formula(std::string_view text) {
 }
 
 std::string number_label(double value) {
-  if (value == std::trunc(value)) return fmt::format("{:.0f}", value + 0.0);
-  return fmt::format("{}", value);
+  if (value != std::trunc(value)) return fmt::format("{}", value);
+  // As an integer where it fits, which is much quicker.
+  if (std::abs(value) < 0x1p63) return std::to_string(static_cast<int64_t>(value));
+  return fmt::format("{:.0f}", value);
 }
 
 MissingValues::MissingValues(const std::optional<std::vector<std::string>>& spellings)

@@ -185,3 +185,9 @@ TEST(short_decimals_round_as_the_standard_library_does) {
     CHECK(!parse_number(text));
   }
 }
+
+TEST(a_whole_number_is_labelled_by_its_plain_digits) {
+  CHECK(number_label(-0.0) == "0" && number_label(-12) == "-12" && number_label(0.1) == "0.1");
+  CHECK(number_label(0x1p62) == "4611686018427387904");
+  CHECK(number_label(0x1p63) == "9223372036854775808");
+}
