@@ -15,11 +15,13 @@ import scaling
 import workflow
 from timing import print_table
 
-USUAL = {
+MODELS = {
     "families": models.time_families,
     "events": models.time_events,
     "joint": models.time_joint,
     "structures": models.time_structures,
+}
+USUAL = MODELS | {
     "steps": workflow.time_steps,
     "prediction": workflow.time_prediction,
 }
@@ -39,7 +41,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     names = f"{', '.join(USUAL)} (the default); {', '.join(ON_REQUEST)}; or all"
     add("sections", nargs="*", metavar="SECTION", help=names)
-    add("--match", metavar="PATTERN", help="in the first four sections, the models whose names match")
+    add("--match", metavar="PATTERN", help="time the models whose names match, rare variants too")
     add("--small", type=int, default=100, metavar="N", help="subjects of a small data set (%(default)s)")
     add("--large", type=int, default=1000, metavar="N", help="subjects of a large one (%(default)s)")
     add("--cohort", type=int, default=100_000, metavar="N", help="sizes scale, million and threads (100000)")
@@ -48,13 +50,16 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.sections) - {*SECTIONS, "all"}:
         parser.error(f"there is no section {unknown.pop()}; there are {', '.join(SECTIONS)}")
+    if "all" in options.sections:
+        options.sections = SECTIONS
+    options.sections = options.sections or (MODELS if options.match else USUAL)
     return options
 
 
 def main() -> None:
     options = parse_options()
     print(f"Seed {options.seed}. Small data have {options.small:,} subjects, and large {options.large:,}.")
-    for name in SECTIONS if "all" in options.sections else options.sections or USUAL:
+    for name in options.sections:
         print(f"\n## {name}\n\n{inspect.getdoc(SECTIONS[name])}\n")
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
