@@ -18,7 +18,7 @@ Matrix log_integrals(const SubjectRule& rule) {
   for (int probe = 0; probe < kProbes; ++probe) {
     double sum = 0;
     for (int node = 0; node < rule.size(); ++node) {
-      double term = rule.log_weights[node];
+      double term = rule.log_weights[node][0];
       for (int axis = 0; axis < kDimension; ++axis)
         term += tilt(axis, probe) * rule.nodes[node * kDimension + axis][0];
       sum += std::exp(term);
