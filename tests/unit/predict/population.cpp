@@ -85,12 +85,14 @@ TEST(baskets_are_ranked_and_held_to_thresholds) {
   const auto median = [](const ParametersAt& p, const char* basket) {
     return std::exp(p(fmt::format("theta[os,{}]", basket)));
   };
-  const double threshold = posterior_mean(fit, [&](auto p) { return median(p, "b"); });
+  std::vector<double> medians;
+  for (int d = 0; d < kKeptDraws; ++d) medians.push_back(median({fit, d}, "b"));
+  std::ranges::sort(medians);
+  const double threshold = (medians[2] + medians[3]) / 2;  // well away from every draw
   const auto made = predict_population(fit, {.thresholds = {threshold}});
   const ArmMeasure& b = measure(made, "b", "median");
-  CHECK_NEAR(b.value.mean, threshold, 2e-4);
-  CHECK_NEAR(b.above[0], posterior_mean(fit, [&](auto p) { return median(p, "b") > threshold; }),
-             1e-12);
+  CHECK_NEAR(b.value.mean, posterior_mean(fit, [&](auto p) { return median(p, "b"); }), 2e-4);
+  CHECK_NEAR(b.above[0], 0.25, 1e-12);
   CHECK_NEAR(
       b.ranks[0],
       posterior_mean(
