@@ -96,6 +96,7 @@ BlockWriter::BlockWriter(Blocks& blocks, const BasketPrior* baskets)
 void BlockWriter::write(const LaneIndices& subjects, const std::vector<GroupedGaussian>& gaussian,
                         const std::vector<GroupedSheet>& sheets) {
   Block block{};
+  block.data = blocks_.data.size();
   subjects_ = subjects;
   slots_ = 0;
   block.clusters.begin = blocks_.cluster_runs.size();

@@ -95,6 +95,7 @@ struct Block {
   Slice<Instruction> moving;
   SlotColumn still_total;
   SlotColumn moving_total;
+  size_t data;  // where the packs start that it was the first to read
   size_t site;  // where its Gaussian approximation starts: see SiteLayout
 };
 

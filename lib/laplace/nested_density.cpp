@@ -87,11 +87,7 @@ double NestedDensity::evaluate(std::span<const double> point, const Nodes& nodes
   const SumsLayout layout(blocks_);
   const Pack* sums = workspace.sums.data();
 
-  if (parameters_.basket_prior()) {
-    value += sum_baskets(*this, block_inputs, nodes, workspace);
-  } else {
-    value += sum_blocks(block_inputs, nodes, gradient.subspan(parameters_.free_count()), workspace);
-  }
+  value += sum_blocks(block_inputs, nodes, gradient.subspan(parameters_.free_count()), workspace);
   for (int c = 0; c < blocks_.coefficients; ++c) {
     adjoint.coefficients[c] = lane_sum(sums[SumsLayout::coefficients + c]);
   }
@@ -109,9 +105,17 @@ double NestedDensity::evaluate(std::span<const double> point, const Nodes& nodes
   return value < INFINITY ? value : NAN;  // an overflow far out must not pass for a peak
 }
 
+void NestedDensity::evaluate_subjects(std::span<const double> point, Nodes nodes,
+                                      Workspace& workspace) const {
+  nodes.with_gradient = false;
+  move_to(point, workspace);
+  sum_blocks(inputs(point, workspace), nodes, {}, workspace);
+}
+
 // Leaves the totals in the first chunk's sums.
 double NestedDensity::sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
                                  std::span<double> shared_gradient, Workspace& workspace) const {
+  if (parameters_.basket_prior()) return sum_baskets(*this, inputs, nodes, workspace);
   const size_t size = SumsLayout(blocks_).size;
   const size_t shared = shared_gradient.size();
   const auto add_chunk = [&](int chunk, int thread) {

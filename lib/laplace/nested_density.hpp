@@ -54,6 +54,8 @@ class NestedDensity {
   // also lacks their normal constants.
   double evaluate(std::span<const double> point, const Nodes& nodes, std::span<double> gradient,
                   Workspace& workspace) const;
+  // Only what `nodes` asks for, without the cost of a gradient.
+  void evaluate_subjects(std::span<const double> point, Nodes nodes, Workspace& workspace) const;
 
   void fit_sites(std::span<const double> point, double tolerance, Workspace& workspace);
   // The same for one workspace alone, for a point far from the density's own sites.

@@ -20,7 +20,6 @@ SubjectEffects::SubjectEffects(const NestedDensity& density, int resolution)
       baskets_(density.parameters().basket_prior().has_value()),
       rule_size_(random_rule_size(blocks_.active, resolution)),
       workspace_(density.make_workspace(1)),
-      gradient_(density.parameters().size()),
       z_gradient_(size_t(blocks_.count()) * blocks_.active),
       shares_(blocks_.count()),
       maps_(size_t(blocks_.count()) * blocks_.effects * (blocks_.effects + 1)) {
@@ -32,22 +31,31 @@ SubjectEffects::SubjectEffects(const NestedDensity& density, int resolution)
 void SubjectEffects::evaluate(std::span<const double> point, Nodes nodes) {
   nodes.subject_values = shares_.data();
   nodes.maps = maps_.data();
-  density_.evaluate(point, nodes, gradient_, workspace_);
+  density_.evaluate_subjects(point, nodes, workspace_);
 }
 
 void SubjectEffects::weigh_nodes(std::span<const double> point, uint64_t seed) {
   if (blocks_.active > 0) rule_ = random_rule(blocks_.active, rule_size_, seed);
-  node_values_.resize(size_t(blocks_.count()) * rule_.size());
-  evaluate(point, {.rule = &rule_, .node_values = node_values_.data()});
+  running_totals_.resize(size_t(blocks_.count()) * rule_.size());
+  evaluate(point, {.rule = &rule_, .running_totals = running_totals_.data()});
 }
 
 void SubjectEffects::node_weights(int block, int lane, std::span<double> weights) const {
-  double total = 0;
-  for (int node = 0; node < rule_.size(); ++node) {
-    const double value = node_values_[size_t(block) * rule_.size() + node][lane];
-    total += weights[node] = std::isfinite(value) ? std::exp(value) : 0;
+  const int size = rule_.size();
+  const Pack* totals = &running_totals_[size_t(block) * size];
+  for (int node = 0; node < size; ++node) {
+    const double before = node == 0 ? 0 : totals[node - 1][lane];
+    weights[node] = (totals[node][lane] - before) / totals[size - 1][lane];
   }
-  for (double& weight : weights) weight /= total;
+}
+
+// Counting has no branch, which a search would guess wrong.
+int SubjectEffects::pick_node(int block, int lane, double uniform) const {
+  const int last = rule_.size() - 1;
+  const Pack* totals = &running_totals_[size_t(block) * rule_.size()];
+  const double target = uniform * totals[last][lane];
+  return static_cast<int>(std::count_if(totals, totals + last,
+                                        [&](const Pack& total) { return total[lane] < target; }));
 }
 
 double SubjectEffects::prior_mean(int block, int lane) const {
@@ -89,14 +97,10 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
 
 void SubjectEffects::draw(std::span<const double> point, Random& random) {
   weigh_nodes(point, random.bits());
-  std::vector<double> weights(rule_.size());
   const int r = blocks_.active;
   map_subjects(random, [&](int block, int, int lane, double* z) {
     if (r == 0) return;
-    node_weights(block, lane, weights);
-    int node = 0;
-    double left = random.uniform();
-    while (node + 1 < rule_.size() && (left -= weights[node]) > 0) ++node;
+    const int node = pick_node(block, lane, random.uniform());
     for (int i = 0; i < r; ++i) z[i] = rule_.nodes[size_t(node) * r + i][lane];
   });
 }

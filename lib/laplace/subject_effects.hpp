@@ -34,6 +34,7 @@ class SubjectEffects {
 
  private:
   void evaluate(std::span<const double> point, Nodes nodes);
+  int pick_node(int block, int lane, double uniform) const;
   double prior_mean(int block, int lane) const;
   template <class FillActive>
   void map_subjects(Random& random, FillActive fill_active);
@@ -44,10 +45,9 @@ class SubjectEffects {
   const int rule_size_;
   NestedDensity::Workspace workspace_;
   SubjectRule rule_;
-  std::vector<double> gradient_;
   std::vector<Pack> z_gradient_;
   std::vector<Pack> shares_;
-  std::vector<Pack> node_values_;
+  std::vector<Pack> running_totals_;
   std::vector<Pack> maps_;
   std::vector<double> effects_;
 };

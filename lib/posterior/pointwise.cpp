@@ -74,8 +74,7 @@ class UnitIntegrals {
     const Blocks& blocks = density_.blocks();
     NestedDensity::Workspace& workspace = workspaces_[thread];
     std::vector<Pack> lanes(blocks.count());
-    std::vector<double> gradient(point.size());
-    density_.evaluate(point, {.rule = &rule, .subject_values = lanes.data()}, gradient, workspace);
+    density_.evaluate_subjects(point, {.rule = &rule, .subject_values = lanes.data()}, workspace);
 
     std::vector<double> values = component_.likelihood.constant;
     for (size_t place = 0; place < blocks.subjects.size(); ++place) {

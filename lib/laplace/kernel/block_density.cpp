@@ -3,7 +3,9 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "laplace/kernel/block_density.cpp"
-#include <hwy/foreach_target.h>
+#include <hwy/foreach_target.h>  // must come before highway.h
+
+#include <hwy/cache_control.h>
 
 #include "laplace/kernel/block_program-inl.hpp"
 #include "laplace/kernel/effect_map-inl.hpp"
@@ -55,10 +57,11 @@ class NodeSums {
     return value;
   }
 
-  HWY_INLINE Lanes over(const SubjectRule& rule, size_t block, Lanes* node_values) {
+  HWY_INLINE Lanes over(const Nodes& nodes, size_t block) {
     constexpr double kNegligible = -700;
     Lanes reference = all(0);  // the first node's value, which a rule puts nearest the centre
     Lanes total = all(0);
+    const SubjectRule& rule = *nodes.rule;
     const int size = rule.size();
     const size_t first = block % rule.variants * size;
     for (int node = 0; node < size; ++node) {
@@ -67,9 +70,9 @@ class NodeSums {
       if (node == 0) reference = value;
       const Lanes excess = value - reference;
       const Lanes weight = if_less(all(kNegligible), excess, exp(excess), all(0));
-      if (node_values != nullptr) node_values[node] = excess;
       total = total + weight;
-      add_moments(z, weight);
+      if (nodes.running_totals != nullptr) lanes(nodes.running_totals)[block * size + node] = total;
+      if (nodes.with_gradient) add_moments(z, weight);
     }
     const Lanes scale = 1 / total;
     for (int i = 0; i < r(); ++i) {
@@ -164,36 +167,62 @@ HWY_INLINE void add_block(const BlockInputs& inputs, const Pack* sites, const No
   const int corner = r > 0 ? first * q + first : 0;
   NodeSums<kR> moments(program, q, r, w + corner, m + first, site, s, arena);
   if (r > 0 && nodes.rule != nullptr) {
-    Lanes* node_values = lanes(nodes.node_values);
-    if (node_values != nullptr) node_values += number * nodes.rule->size();
-    value = value + moments.over(*nodes.rule, number, node_values);
+    value = value + moments.over(nodes, number);
   } else if (r > 0) {
     value = value + moments.at(lanes(nodes.z) + number * r, lanes(nodes.z_gradient) + number * r);
   }
 
-  Lanes* h_adjoint = h;
-  Lanes* p_adjoint = p;
-  reverse_map(q, r, w, m, 1, moments.mean_score, moments.z_score, h_adjoint, p_adjoint);
-  for (int i = 0; i < q; ++i) {
-    Lanes* row = sums + layout.precision + i * q;
-    for (int j = 0; j <= i; ++j) row[j] = row[j] + p_adjoint[i * q + j];
+  if (nodes.with_gradient) {
+    Lanes* h_adjoint = h;
+    Lanes* p_adjoint = p;
+    reverse_map(q, r, w, m, 1, moments.mean_score, moments.z_score, h_adjoint, p_adjoint);
+    for (int i = 0; i < q; ++i) {
+      Lanes* row = sums + layout.precision + i * q;
+      for (int j = 0; j <= i; ++j) row[j] = row[j] + p_adjoint[i * q + j];
+    }
+    value =
+        value + program.reverse_gaussian(q, h_adjoint, p_adjoint, sums + layout.noise_precision);
+    if (!program.block.still.empty()) program.reverse_still(1);
+    program.add_coefficient_gradient(sums + SumsLayout::coefficients);
+    for (int i = 0; i < r; ++i) s[i] = h_adjoint[first + i] - moments.mean_effect[i];
+    program.reverse_shift(r, site, s, sums + SumsLayout::coefficients);
+    if (!program.block.clusters.empty()) program.add_shared_gradient(shared_gradient);
+  } else {
+    value = value + program.gaussian_value();
   }
-  value = value + program.reverse_gaussian(q, h_adjoint, p_adjoint, sums + layout.noise_precision);
-  if (!program.block.still.empty()) program.reverse_still(1);
-  program.add_coefficient_gradient(sums + SumsLayout::coefficients);
-  for (int i = 0; i < r; ++i) s[i] = h_adjoint[first + i] - moments.mean_effect[i];
-  program.reverse_shift(r, site, s, sums + SumsLayout::coefficients);
-  if (!program.block.clusters.empty()) program.add_shared_gradient(shared_gradient);
 
   sums[SumsLayout::value] = sums[SumsLayout::value] + value;
   if (nodes.subject_values != nullptr) lanes(nodes.subject_values)[number] = value;
+}
+
+// Only the start of a long stretch: the processor foresees the rest.
+template <class T>
+HWY_INLINE void prefetch(const T* all, size_t begin, size_t end) {
+  constexpr size_t kCacheLine = 64, kMostBytes = 4096;
+  const char* bytes = reinterpret_cast<const char*>(all + begin);
+  const size_t count = std::min((end - begin) * sizeof(T), kMostBytes);
+  for (size_t at = 0; at < count; at += kCacheLine) hwy::Prefetch(bytes + at);
+}
+
+// What a block does not share with earlier ones ends where the next one's starts.
+HWY_INLINE void prefetch_block(const Blocks& blocks, const Pack* sites, int number) {
+  const Block& block = blocks.blocks[number];
+  const Block& next = blocks.blocks[number + 1];
+  prefetch(blocks.data.data(), block.data, next.data);
+  prefetch(sites, block.site, next.site);
+  prefetch(blocks.runs.data(), block.offsets.begin, next.offsets.begin);
+  prefetch(blocks.steps.data(), block.still.begin, next.still.begin);
 }
 
 template <int kQ, int kR>
 HWY_NOINLINE void add_blocks(const BlockInputs& inputs, const Pack* sites, const Nodes& nodes,
                              int begin, int end, Pack* sums, double* shared_gradient,
                              Pack* scratch) {
+  constexpr size_t kCachedPacks = (8 << 20) / sizeof(Pack);
+  const Blocks& blocks = *inputs.blocks;
+  const bool outgrows_cache = blocks.data.size() + blocks.site_packs > kCachedPacks;
   for (int number = begin; number < end; ++number) {
+    if (outgrows_cache && number + 2 < end) prefetch_block(blocks, sites, number + 1);
     add_block<kQ, kR>(inputs, sites, nodes, number, lanes(sums), shared_gradient, Arena(scratch));
   }
 }

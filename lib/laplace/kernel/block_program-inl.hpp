@@ -72,8 +72,19 @@ class BlockProgram {
     }
   }
 
-  // Sets the Gaussian rows' adjoints, adds their precisions' to `noise_sums`, and returns their
-  // -t e'e / 2.
+  // The Gaussian rows' -t e'e / 2.
+  HWY_INLINE Lanes gaussian_value() const {
+    Lanes value = all(0);
+    for (const GaussianRows& rows : block.gaussian.of(blocks.gaussian_rows)) {
+      Lanes squares = all(0);
+      for (int slot = rows.first, end = slot + rows.rows; slot < end; ++slot)
+        squares = plus(squares, slots[slot], slots[slot]);
+      value = minus(value, all(0.5 * inputs_.noise_precision[rows.sheet]), squares);
+    }
+    return value;
+  }
+
+  // Returns the same, sets those rows' adjoints, and adds their precisions' to `noise_sums`.
   HWY_INLINE Lanes reverse_gaussian(int q, const Lanes* h_adjoint, const Lanes* p_adjoint,
                                     Lanes* noise_sums) const {
     Lanes value = all(0);

@@ -39,8 +39,9 @@ struct Nodes {
   Pack* z_gradient = nullptr;         // and differentiate
 
   Pack* subject_values = nullptr;  // the logarithm of the density above, or of its integral
-  Pack* node_values = nullptr;     // per node: its log weight in that integral, up to a constant
+  Pack* running_totals = nullptr;  // per node: that integral up to it, times a constant
   Pack* maps = nullptr;            // m, then L^-1 by rows: q + q * q packs per block
+  bool with_gradient = true;       // or else only the value is summed
 };
 
 // What the kernel adds to, lane by lane. Offsets in packs.

@@ -165,6 +165,26 @@ TEST(the_density_of_z_is_the_plain_density_times_the_jacobian) {
   }
 }
 
+TEST(subjects_values_are_the_same_without_the_gradient) {
+  for (const std::string& text : models()) {
+    const auto fit = fitted(text);
+    Random random(1, 0);
+    Evaluator evaluator(*fit, 1);
+    fit->map.forward(displaced(*fit, random), evaluator.point, evaluator.map_workspace);
+    const std::span<const double> point = span_of(evaluator.point);
+    const SubjectRule* rule = &fit->subjects.rule;
+    std::vector<Pack> with(fit->density.blocks().count()), without(with.size());
+    fit->density.evaluate(point, {.rule = rule, .subject_values = with.data()},
+                          span_of(evaluator.gradient), evaluator.workspace);
+    fit->density.evaluate_subjects(point, {.rule = rule, .subject_values = without.data()},
+                                   evaluator.workspace);
+    for (size_t block = 0; block < with.size(); ++block) {
+      for (int lane = 0; lane < kLanes; ++lane)
+        CHECK_NEAR(without[block][lane], with[block][lane], 1e-12);
+    }
+  }
+}
+
 TEST(a_subjects_integral_matches_a_brute_force_sum) {
   const auto fit = fitted(kKeys + outcome("y", "flag ~ time + (1 | id)", "binomial"));
   const ParameterMap& parameters = fit->density.parameters();
