@@ -14,7 +14,8 @@ namespace tenon {
 namespace {
 
 constexpr int kEffectNodes = 256;
-constexpr int kChunks = 4;  // of the nodes; fixed, so that threads change no sum
+constexpr int kChunks = 4;           // of the nodes; fixed, so that threads change no sum
+constexpr int kNodesPerRound = 128;  // between chances to cancel
 
 // Equal for subjects whose forecasts are.
 std::vector<double> covariate_key(const BoundCohort& cohort, int subject) {
@@ -83,9 +84,9 @@ PopulationAverage::PopulationAverage(const BoundCohort& cohort, std::span<const 
   }
 }
 
-void PopulationAverage::add_nodes(const Pattern& pattern, int first, int end,
-                                  const ParameterSample& sample, CurveTimes times,
-                                  Sums& sums) const {
+void PopulationAverage::add_pattern(const Pattern& pattern, int first, int end,
+                                    const ParameterSample& sample, CurveTimes times,
+                                    Sums& sums) const {
   const double weight = 1.0 * pattern.count / (pattern.end - pattern.first);
   for (int c = 0; c < std::ssize(curves_); ++c) {
     if (!can_forecast(cohort_, pattern.subject, curves_, c)) times[c].clear();
@@ -111,19 +112,32 @@ void PopulationAverage::add_nodes(const Pattern& pattern, int first, int end,
   }
 }
 
-DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times) const {
+void PopulationAverage::add_nodes(int first, int end, const ParameterSample& sample,
+                                  const CurveTimes& times, Sums& sums) const {
+  for (auto pattern = std::ranges::upper_bound(patterns_, first, {}, &Pattern::end); first < end;
+       first = pattern++->end) {
+    add_pattern(*pattern, first, std::min(pattern->end, end), sample, times, sums);
+  }
+}
+
+DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times,
+                                   const std::function<void(double)>& report) const {
   const int chunks = std::min(kChunks, nodes());
   std::vector<Sums> sums(chunks);
-  parallel_for(chunks, std::min(chunks, resolve_threads(settings_.threads)), [&](int chunk, int) {
+  for (Sums& chunk : sums) {
     for (const std::vector<double>& own : times)
-      sums[chunk].values.emplace_back(own.size(), PerDraw(sample.count()));
-    sums[chunk].weights.resize(times.size());
-    for (const Pattern& pattern : patterns_) {
-      const int first = std::max(pattern.first, chunk * nodes() / chunks);
-      const int end = std::min(pattern.end, (chunk + 1) * nodes() / chunks);
-      if (first < end) add_nodes(pattern, first, end, sample, times, sums[chunk]);
-    }
-  });
+      chunk.values.emplace_back(own.size(), PerDraw(sample.count()));
+    chunk.weights.resize(times.size());
+  }
+  const int threads = resolve_threads(settings_.threads);
+  for (int done = 0; done < nodes(); done += kNodesPerRound) {
+    report(1.0 * done / nodes());
+    const int count = std::min(kNodesPerRound, nodes() - done);
+    parallel_for(chunks, threads, [&](int chunk, int) {
+      add_nodes(done + chunk * count / chunks, done + (chunk + 1) * count / chunks, sample, times,
+                sums[chunk]);
+    });
+  }
   Sums& total = sums.front();
   for (size_t c = 0; c < times.size(); ++c) {
     for (int chunk = 1; chunk < chunks; ++chunk) total.weights[c] += sums[chunk].weights[c];

@@ -3,6 +3,7 @@
 // one Sobol rule over the effects.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,9 @@ class PopulationAverage {
   int subjects() const { return subjects_; }
   int nodes() const { return patterns_.back().end; }
   // A trajectory without times has the one time NaN, and is averaged over each subject's rows too.
-  DrawnCurves run(const ParameterSample& sample, const CurveTimes& times) const;
+  // Now and then `report` gets the part that is done, on the calling thread, and may throw.
+  DrawnCurves run(const ParameterSample& sample, const CurveTimes& times,
+                  const std::function<void(double)>& report) const;
 
  private:
   struct Pattern {
@@ -35,8 +38,10 @@ class PopulationAverage {
     std::vector<double> weights;  // per curve
   };
 
-  void add_nodes(const Pattern& pattern, int first, int end, const ParameterSample& sample,
-                 CurveTimes times, Sums& sums) const;
+  void add_nodes(int first, int end, const ParameterSample& sample, const CurveTimes& times,
+                 Sums& sums) const;
+  void add_pattern(const Pattern& pattern, int first, int end, const ParameterSample& sample,
+                   CurveTimes times, Sums& sums) const;
 
   const BoundCohort& cohort_;
   std::span<const Curve> curves_;

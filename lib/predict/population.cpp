@@ -24,9 +24,10 @@ constexpr size_t kMaxHeldValues = 20'000'000;
 
 class PopulationRun {
  public:
-  PopulationRun(const Fit& fit, const PredictionSettings& settings)
+  PopulationRun(const Fit& fit, const PredictionSettings& settings, const Progress& progress)
       : fit_(fit),
         settings_(settings),
+        progress_(progress),
         curves_(list_curves(*fit.structure, true, settings.events)),
         arms_(choose_arms(fit, settings)),
         from_(settings.from.value_or(0)),
@@ -43,14 +44,10 @@ class PopulationRun {
       tail_.push_back(from_ + (horizon_ - from_) * std::pow(kTailGrowth, k));
   }
 
-  PopulationPredictions run(const Progress& progress) && {
+  PopulationPredictions run() && {
     results_.by = arms_.by;
     results_.horizon = horizon_;
-    for (size_t arm = 0; arm < arms_.levels.size(); ++arm) {
-      progress.report("predicting",
-                      static_cast<double>(arm) / static_cast<double>(arms_.levels.size()));
-      predict_arm(arm);
-    }
+    for (size_t arm = 0; arm < arms_.levels.size(); ++arm) predict_arm(arm);
     note_scales(*fit_.structure, settings_, results_.notes);
     warn_of_idle_settings(results_.curves, settings_, results_.warnings);
     warn_of_extrapolation(*fit_.structure, curves_, horizon_, results_.warnings);
@@ -59,12 +56,19 @@ class PopulationRun {
   }
 
  private:
+  void report_progress(double arms_done) {
+    arms_done_ = arms_done;
+    progress_.report("predicting", arms_done / static_cast<double>(arms_.levels.size()));
+  }
+
   void predict_arm(size_t arm) {
+    report_progress(static_cast<double>(arm));
     BoundCohort cohort(*fit_.structure, load_new_data(fit_.structure->spec, arms_.request(arm)));
     cohort.follow_until(tail_.empty() ? horizon_ : tail_.back());
     const PopulationAverage average(cohort, curves_, settings_);
     if (arm == 0) start(cohort, average);
-    drawn_ = average.run(*sample_, computed_);
+    drawn_ = average.run(*sample_, computed_,
+                         [&](double part) { report_progress(static_cast<double>(arm) + part); });
     condition_on_landmark();
     DrawnCurves shown;
     for (size_t c = 0; c < curves_.size(); ++c) {
@@ -173,7 +177,7 @@ class PopulationRun {
       for (size_t k = c; k == c || (k < later.size() && curves_[k].kind == CurveKind::incidence);
            ++k)
         later[k] = tail_;
-      DrawnCurves tail = average.run(*sample_, later);
+      DrawnCurves tail = average.run(*sample_, later, [&](double) { report_progress(arms_done_); });
       for (PerDraw& values : tail[c]) among_survivors(c, survival.emplace_back(std::move(values)));
       times.insert(times.end(), tail_.begin(), tail_.end());
     }
@@ -215,6 +219,7 @@ class PopulationRun {
 
   const Fit& fit_;
   const PredictionSettings& settings_;
+  const Progress& progress_;
   const std::vector<Curve> curves_;
   const Arms arms_;
   const double from_;
@@ -224,6 +229,7 @@ class PopulationRun {
   std::vector<double> steps_, tail_;  // the times that measures need, up to the horizon and past it
   CurveTimes shown_, computed_;
   std::optional<ParameterSample> sample_;
+  double arms_done_ = 0;
   DrawnCurves drawn_;               // of the current arm, at the computed times
   std::vector<PerDraw> survivors_;  // its survival to the landmark, per curve
   DrawnCurves reference_;           // of the first arm, at the shown times
@@ -241,7 +247,7 @@ PopulationPredictions predict_population(const Fit& fit, const PredictionSetting
                   "population's.");
   require_setting(settings.measure.empty() || !settings.thresholds.empty(),
                   "`measure` names what the thresholds apply to, so give `thresholds` too.");
-  return PopulationRun(fit, settings).run(progress);
+  return PopulationRun(fit, settings, progress).run();
 }
 
 }  // namespace tenon

@@ -117,3 +117,11 @@ TEST(random_effects_are_averaged_over_or_put_at_zero) {
   CHECK_NEAR(predict_population(fit, {.times = {2}, .typical = true}).curves[0].values[0].mean,
              posterior_mean(fit, typical), 1e-10);
 }
+
+TEST(one_arm_of_many_subjects_can_be_cancelled_midway) {
+  const Fit fit = trial_fit("id", "exponential");
+  double reached = 0;
+  const Progress stop_past_half([&](const char*, double part) { return (reached = part) < 0.5; });
+  CHECK_ERROR(predict_population(fit, {.threads = 2}, stop_past_half), "cancelled");
+  CHECK(reached >= 0.5 && reached < 0.75);
+}
