@@ -19,13 +19,23 @@ namespace {
 size_t partition_below(double pivot, std::span<double> values, double* rest) {
   size_t i = 0, below = 0;
 #if HWY_TARGET == HWY_AVX3  // Highway 1.0's Compress() copies a table at each call, which is slower
-  for (; i + kWidth <= values.size(); i += kWidth) {
-    const Vec x = hn::LoadU(Tag(), &values[i]);
+  const auto take = [&](Vec x) HWY_ATTR {
     const Mask is_below = x < pivot;
     _mm512_storeu_pd(rest + (i - below), _mm512_maskz_compress_pd(hn::Not(is_below).raw, x.raw));
     _mm512_storeu_pd(&values[below], _mm512_maskz_compress_pd(is_below.raw, x.raw));
     below += hn::CountTrue(Tag(), is_below);
+    i += kWidth;
+  };
+  const auto ahead = [&](size_t k) HWY_ATTR { return hn::LoadU(Tag(), &values[i + k * kWidth]); };
+  // Loads wait for the addresses of earlier stores, so several go first.
+  while (i + size_t{4} * kWidth <= values.size()) {
+    const Vec a = ahead(0), b = ahead(1), c = ahead(2), d = ahead(3);
+    take(a);
+    take(b);
+    take(c);
+    take(d);
   }
+  while (i + kWidth <= values.size()) take(ahead(0));
 #endif
   for (; i < values.size(); ++i) {
     const double x = rest[i - below] = values[i];

@@ -4,16 +4,22 @@
 #include <limits>
 #include <span>
 
+#include "numeric/pack.hpp"
+
 namespace tenon {
 
 inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
 template <class Function>
 double mean_of(std::span<const double> values, Function f) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t i = 0; i < values.size(); ++i) sum += f(values[i]);
-  return sum / static_cast<double>(values.size());
+  Pack sums{};  // side by side, as one sum would wait for each addition
+  const size_t whole = values.size() - values.size() % kLanes;
+  for (size_t i = 0; i < whole; i += kLanes) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; ++lane) sums[lane] += f(values[i + lane]);
+  }
+  for (const double x : values.subspan(whole)) sums[0] += f(x);
+  return lane_sum(sums) / static_cast<double>(values.size());
 }
 
 double mean_of(std::span<const double> values);
