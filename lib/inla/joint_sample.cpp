@@ -24,8 +24,9 @@ Matrix blurred_resample(const OuterSample& sample) {
   const CovarianceRoot own(Matrix(near_white * weights.asDiagonal()) *
                            Matrix(near_white.transpose()));
   const Matrix white = own.inverse * near_white;
-  const double blur =
-      sample.degenerate() ? 1 : std::min(1.0, std::sqrt(9 + double(white.rows())) * weights.norm());
+  const double gaps = std::min(1.0, std::sqrt(9 + double(white.rows())) * weights.norm());
+  // The blur is Gaussian, and would smear a curved ridge.
+  const double blur = sample.degenerate() ? 1 : gaps * std::max(gaps, sample.linearity());
   Vector cumulative(weights.size());
   std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
 

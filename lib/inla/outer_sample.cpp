@@ -250,9 +250,9 @@ void OuterSample::estimate_moments() {
   // Where the gradients are far from linear, the weighted points say more than they do.
   const Matrix sampled = positive_inverse(white_precision_);
   const Vector noise = Matrix(residuals.cwiseAbs2().transpose()) * broad_weights_;
-  const double trust = 1 / (1 + std::pow(noise.cwiseProduct(sampled.diagonal()).maxCoeff() / 2, 2));
-  const Matrix covariance = trust * fitted + (1 - trust) * sampled;
-  Vector step = trust * fitted * Vector(white_gradients_.transpose() * broad_weights_);
+  linearity_ = 1 / (1 + std::pow(noise.cwiseProduct(sampled.diagonal()).maxCoeff() / 2, 2));
+  const Matrix covariance = linearity_ * fitted + (1 - linearity_) * sampled;
+  Vector step = linearity_ * fitted * Vector(white_gradients_.transpose() * broad_weights_);
   step /= std::max(1.0, step.cwiseAbs().maxCoeff());
   centre_ += spread_.root * Vector(white_mean_ + step);
   spread_ = CovarianceRoot(Matrix(spread_.root * covariance) * Matrix(spread_.root.transpose()));

@@ -36,6 +36,9 @@ class OuterSample {
   // Of the covariance, as the gradients give it.
   const CovarianceRoot& spread() const { return spread_; }
 
+  // Near 1 if the gradients are those of a Gaussian, and near 0 if they are far from it.
+  double linearity() const { return linearity_; }
+
   struct Audit {
     double level = 0;        // what thorough evaluation typically adds to the log density
     double spread = 0;       // of what it adds, which bounds the shift in any mean, in sds
@@ -89,6 +92,7 @@ class OuterSample {
 
   Vector centre_;
   CovarianceRoot spread_;
+  double linearity_ = 1;
   // Points and gradients in the coordinates that whiten the posterior, one row per point.
   Matrix white_points_;
   Matrix white_gradients_;

@@ -117,6 +117,8 @@ Transition Chain::step() {
 Transition Chain::warm_up(int iteration, int total) {
   const Transition transition = step();
   tuner_.observe(transition.accept);
+  // Once the first windows have found the scales, instability is the posterior's doing.
+  if (transition.unstable && 3 * iteration > total) tuner_.take_care();
   if (const int end = window_end(iteration, total)) {
     record_for_metric();
     if (iteration + 1 == end) update_metric();

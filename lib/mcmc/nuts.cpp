@@ -12,6 +12,7 @@
 namespace tenon {
 namespace {
 
+constexpr double kUnstableError = 30;
 constexpr double kDivergentError = 1000;
 // Keeps sums of weights finite. Only a chain that is far from equilibrium gains so much.
 constexpr double kLargestLogWeight = 600;
@@ -91,6 +92,7 @@ class Trajectory {
     front_ = system_.leapfrog(front_, step_);
     ++record_.gradients;
     const double error = front_.energy - start_energy_;
+    if (!(error < kUnstableError)) record_.unstable = true;
     if (!std::isfinite(error) || error > kDivergentError) {
       record_.divergent = true;
       return false;

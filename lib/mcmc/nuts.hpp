@@ -12,8 +12,9 @@ struct Transition {
   int tree_depth = 0;  // doublings that were kept
   int gradients = 0;
   bool divergent = false;
-  double energy = 0;  // of the selected point
-  double accept = 0;  // the mean over the trajectory of min(1, exp(-energy error))
+  bool unstable = false;  // an energy error that only the start of a divergence explains
+  double energy = 0;      // of the selected point
+  double accept = 0;      // the mean over the trajectory of min(1, exp(-energy error))
 };
 
 // Replaces `location` with the next draw. The trajectory doubles, forward or backward at random,

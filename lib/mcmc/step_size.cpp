@@ -73,6 +73,14 @@ void StepSizeTuner::observe(double accept) {
   was_above_ = newton_step > 0;
 }
 
+void StepSizeTuner::take_care() {
+  constexpr double kFewer = 0.6;
+  constexpr double kHighestTarget = 0.96;
+  if (target_accept_ >= kHighestTarget) return;
+  target_accept_ = 1 - kFewer * (1 - target_accept_);
+  step_ *= std::sqrt(kFewer);
+}
+
 void StepSizeTuner::forget(double change) {
   const double added = change / kTransitionNoise;
   evidence_ = std::max(kLeastEvidence, 1 / (1 / evidence_ + added * added));

@@ -20,6 +20,8 @@ class StepSizeTuner {
 
   double step() const { return step_; }
   void observe(double accept);
+  // Aims for fewer rejections from now on, and so for shorter steps.
+  void take_care();
   // The best log step may have moved by about `change`.
   void forget(double change);
 

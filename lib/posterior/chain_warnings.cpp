@@ -72,8 +72,8 @@ void warn_of_divergences(const Fit& fit, std::vector<std::string>& warnings) {
   if (divergent == 0) return;
   warnings.push_back(fmt::format(
       "{} of {} transitions diverged, so the chains may miss part of the posterior. Raise the "
-      "target acceptance rate above {}, or tighten vague priors.",
-      divergent, recorded, fit.options.target_accept));
+      "target acceptance rate to {}, or tighten vague priors.",
+      divergent, recorded, fit.options.target_accept < 0.95 ? "0.95" : "nearly 1"));
 }
 
 void warn_of_energy(const Fit& fit, std::vector<std::string>& warnings) {
