@@ -19,12 +19,12 @@ namespace {
 constexpr int64_t kMaxKeptEffects = 250'000;
 
 void require_room_for_effects(const Model& model) {
-  if (model.random_effect_count() <= kMaxKeptEffects) return;
+  if (model.random_effects().count() <= kMaxKeptEffects) return;
   throw Error(
       Status::limit,
       fmt::format("the model has {} random effects, and INLA keeps the draws of at most {}; "
                   "leave them out, or use MCMC with few draws",
-                  model.random_effect_count(), kMaxKeptEffects));
+                  model.random_effects().count(), kMaxKeptEffects));
 }
 
 std::shared_ptr<const Fit> run(const std::shared_ptr<const Model>& model,

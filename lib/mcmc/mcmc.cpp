@@ -28,7 +28,8 @@ constexpr double kLargestGrowth = 4;
 // Per chain.
 int room_for_draws(const Fit& fit) {
   double per_draw = static_cast<double>(fit.parameters.size()) + fit.model->parameter_map().size();
-  if (fit.options.keep_effects) per_draw += static_cast<double>(fit.model->random_effect_count());
+  if (fit.options.keep_effects)
+    per_draw += static_cast<double>(fit.model->random_effects().count());
   return static_cast<int>(kMaxStoredNumbers / std::max(per_draw, 1.0) / fit.options.chains);
 }
 

@@ -1,12 +1,10 @@
 // A posterior: a Structure bound to Data. It is immutable, and may be read from many threads.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "family/sheet.hpp"
@@ -38,14 +36,9 @@ class Model {
   // Sentences on what was read, left out, merged or taken to mean success.
   const std::vector<std::string>& notes() const { return data_.dataset.notes; }
 
-  int64_t random_effect_count() const { return random_effects().count(); }
-  RandomEffect random_effect(int64_t number) const { return random_effects().at(number); }
-  std::optional<RandomEffect> find_random_effect(std::string_view name) const {
-    return random_effects().find(name);
-  }
+  RandomEffects random_effects() const { return {*structure_, &data_}; }
 
  private:
-  RandomEffects random_effects() const { return {*structure_, &data_}; }
   void bind(Structure structure);
 
   std::shared_ptr<const Structure> structure_;

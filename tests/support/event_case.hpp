@@ -59,8 +59,8 @@ class EventCase {
 
     effects_.resize(static_cast<size_t>(model_.data().subjects) * map.subject_covariance().size());
     for (size_t k = 0; k < effects_.size(); ++k) effects_[k] = 0.3 * std::cos(2.3 * k);
-    for (int64_t k = 0; k < model_.random_effect_count(); ++k) {
-      const RandomEffect effect = model_.random_effect(k);
+    for (int64_t k = 0; k < model_.random_effects().count(); ++k) {
+      const RandomEffect effect = model_.random_effects().at(k);
       values_[effect.name] =
           effect.shared ? point_[map.free_count() + effect.index] : effects_[effect.index];
     }

@@ -29,8 +29,6 @@ struct TimeShape {
 
   bool varies = false;
   int degree = 0;  // as a polynomial in time, at most; zero for a step such as time > 2
-
-  bool piecewise_linear() const { return degree <= 1; }
 };
 
 // The times at which a column or the offset may jump, or lose a derivative. Each list is sorted.

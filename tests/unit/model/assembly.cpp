@@ -25,7 +25,7 @@ struct State : Evaluation {
   template <class Level>
   double b(const char* group, const Level& level, const char* effect) const {
     const RandomEffect found =
-        model.find_random_effect(fmt::format("b[{},{},{}]", group, level, effect)).value();
+        model.random_effects().find(fmt::format("b[{},{},{}]", group, level, effect)).value();
     return found.shared ? shared()[found.index] : effects[found.index];
   }
   double log_likelihood() const {
@@ -76,12 +76,12 @@ TEST(outcomes_share_subjects_and_crossed_clusters) {
                          s.b("id", v.id, "y.time") + s.b("rater", v.rater, "y.time");
     return log_poisson(v.count, eta) + log_normal(v.y, level + slope * v.time, s["sigma[y]"]);
   });
-  CHECK(model.random_effect_count() == 12 * 3 + 5 * 3);
-  CHECK(model.random_effect(4).name == "b[id,2,y.Intercept]");
-  CHECK(!model.find_random_effect("b[id,13,y.time]"));
+  CHECK(model.random_effects().count() == 12 * 3 + 5 * 3);
+  CHECK(model.random_effects().at(4).name == "b[id,2,y.Intercept]");
+  CHECK(!model.random_effects().find("b[id,13,y.time]"));
 
   // The Poisson effect comes last, in the precision matrix too.
-  CHECK(model.find_random_effect("b[id,1,c.Intercept]")->index == 2);
+  CHECK(model.random_effects().find("b[id,1,c.Intercept]")->index == 2);
   const Model apart = model_of("correlate = false\n" + model.structure()->spec.text);
   const State state(apart);
   CHECK_NEAR(state.natural.precision[8], std::pow(state["sd[id,c.Intercept]"], -2), 1e-12);

@@ -80,7 +80,7 @@ TEST(baskets_have_their_own_priors) {
   const Evaluation e(model, wiggle(3, 1));
   CHECK(e.natural.coefficients[prior.mean] == e["mu[f]"]);
   CHECK_NEAR(e.natural.precision[0], std::pow(e["tau[f]"], -2), 1e-12);
-  CHECK(model.likelihood().subjects == 3 && model.random_effect_count() == 0);
+  CHECK(model.likelihood().subjects == 3 && model.random_effects().count() == 0);
 }
 
 TEST(fixed_values_take_no_coordinate) {

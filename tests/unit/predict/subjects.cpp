@@ -291,7 +291,7 @@ TEST(clusters_are_matched_by_label_and_new_ones_are_drawn) {
                           .scale = PredictionScale::link,
                           .draws = 4096})
             .curves;
-    const RandomEffect site = *fit.model->find_random_effect("b[site,s7,y.Intercept]");
+    const RandomEffect site = *fit.model->random_effects().find("b[site,s7,y.Intercept]");
     const auto draws = site.shared
                            ? fit.draws().points.of(fit.structure->layout.free_count + site.index)
                            : fit.draws().effects.of(site.index);
