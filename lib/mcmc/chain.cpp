@@ -108,10 +108,37 @@ void Chain::publish_position() {
 }
 
 Transition Chain::step() {
-  const Transition transition =
+  Transition transition =
       nuts_transition(system_, location_, step_size(), settings_.max_depth, random_);
   publish_position();
+  if (leap()) ++transition.gradients;
   return transition;
+}
+
+// NUTS is slow to enter or leave a funnel's mouth or a shelf, whose density is far below the
+// mode's. Where the leading coordinates are few, an independent proposal with Student's tails does
+// both in one Metropolis step.
+bool Chain::leap() {
+  constexpr int kMostLeading = 16;
+  constexpr size_t kMostPacks = 64;  // more subjects than this leave the posterior nearly normal
+  constexpr double kDegrees = 2;
+  const int size = system_.target().dense_size();
+  if (size == 0 || size > kMostLeading || system_.packs() > kMostPacks) return false;
+  const auto log_proposal = [&](std::span<const Pack> at) {
+    double squares = 0;
+    for (int k = 0; k < size; ++k)
+      squares += at[k / kLanes][k % kLanes] * at[k / kLanes][k % kLanes];
+    return -0.5 * (kDegrees + size) * std::log1p(squares / kDegrees);
+  };
+  const double before = log_density() - log_proposal(position_);
+  const double scale = std::sqrt(0.5 * kDegrees / random_.gamma(0.5 * kDegrees));
+  for (int k = 0; k < size; ++k) position_[k / kLanes][k % kLanes] = scale * random_.normal();
+  const double proposed = log_proposal(position_);
+  system_.metric().solve(position_.data());
+  Location there = system_.locate(position_);
+  if (there.log_density - proposed - before > -random_.exponential()) location_ = std::move(there);
+  publish_position();
+  return true;
 }
 
 Transition Chain::warm_up(int iteration, int total) {
@@ -123,6 +150,7 @@ Transition Chain::warm_up(int iteration, int total) {
     record_for_metric();
     if (iteration + 1 == end) update_metric();
   }
+  if (iteration + 1 == total) tuner_.finish(system_.target().mask());
   return transition;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace tenon {
 namespace {
@@ -18,11 +19,15 @@ constexpr double kLargestLogMove = 0.7;
 // The standard error of a log step that is estimated from one transition.
 constexpr double kTransitionNoise = 0.5;
 
-// In n dimensions the rejection rate is about step^2 sqrt(n) / 14; the leapfrog is unstable at 2.
-double standard_normal_step(std::span<const Pack> mask, double target_accept) {
+double dimension_of(std::span<const Pack> mask) {
   double dimension = 0;
   for (const Pack& pack : mask) dimension += lane_sum(pack);
-  return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension + 4));
+  return dimension;
+}
+
+// In n dimensions the rejection rate is about step^2 sqrt(n) / 14; the leapfrog is unstable at 2.
+double standard_normal_step(std::span<const Pack> mask, double target_accept) {
+  return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension_of(mask) + 4));
 }
 
 // Means over a few momenta. Far from the bulk a step may lose much energy, which is no harm.
@@ -79,6 +84,19 @@ void StepSizeTuner::take_care() {
   if (target_accept_ >= kHighestTarget) return;
   target_accept_ = 1 - kFewer * (1 - target_accept_);
   step_ *= std::sqrt(kFewer);
+}
+
+// In many dimensions every trajectory turns after a time of pi. If 2^k - 1 steps fall just short of
+// that, each is doubled once more for nothing.
+void StepSizeTuner::finish(std::span<const Pack> mask) {
+  constexpr double kManyDimensions = 100;
+  constexpr double kMostStretch = 1.2;
+  constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
+  const double dimension = dimension_of(mask);
+  if (dimension < kManyDimensions || target_accept_ > kUsualTarget) return;
+  const double turn = std::numbers::pi + 3 / std::sqrt(dimension);
+  const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;
+  if (turn < kMostStretch * steps * step_) step_ = turn / steps;
 }
 
 void StepSizeTuner::forget(double change) {

@@ -22,6 +22,8 @@ class StepSizeTuner {
   void observe(double accept);
   // Aims for fewer rejections from now on, and so for shorter steps.
   void take_care();
+  // Ends the tuning, and lengthens the step a little if that halves the trajectories.
+  void finish(std::span<const Pack> mask);
   // The best log step may have moved by about `change`.
   void forget(double change);
 
