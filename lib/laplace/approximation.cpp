@@ -45,6 +45,10 @@ class Search {
     }
     set_peak();
     if (parameters_.shared_count() > 0) complete_peak(tolerance);
+    // Baskets may be integrated out of a chain, by the rule that was chosen for the present sites.
+    if (tolerance > kRoughFit && !parameters_.basket_prior()) {
+      fit_.density.fit_sites(span_of(point_), kSamplingSites, evaluator_.workspace);
+    }
   }
 
  private:

@@ -93,12 +93,12 @@ double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes
   return value;
 }
 
-void fit_basket_sites(const NestedDensity& density, BlockInputs inputs, double tolerance,
-                      Pack* sites, NestedDensity::Workspace& workspace) {
+void fit_basket_sites(const NestedDensity& density, BlockInputs inputs, SiteFit how, Pack* sites,
+                      NestedDensity::Workspace& workspace) {
   for (int block = 0; block < density.blocks().count(); ++block) {
     const LanePriors priors(density, workspace.natural, block);
     inputs.precision = &priors.precision;
-    fit_block_sites(inputs, tolerance, block, block + 1, sites, workspace.scratch.data());
+    fit_block_sites(inputs, how, block, block + 1, sites, workspace.scratch.data());
   }
 }
 

@@ -14,7 +14,7 @@ namespace tenon {
 double sum_baskets(const NestedDensity& density, BlockInputs inputs, const Nodes& nodes,
                    NestedDensity::Workspace& workspace);
 
-void fit_basket_sites(const NestedDensity& density, BlockInputs inputs, double tolerance,
-                      Pack* sites, NestedDensity::Workspace& workspace);
+void fit_basket_sites(const NestedDensity& density, BlockInputs inputs, SiteFit how, Pack* sites,
+                      NestedDensity::Workspace& workspace);
 
 }  // namespace tenon

@@ -117,30 +117,41 @@ class SkewedField {
 
 void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& progress) {
   constexpr int kImprovements = 2;
-  constexpr double kBudget = 4e8;  // nanoseconds
+  constexpr int kLeastPairs = 128;
+  constexpr double kWantedError = 0.01;  // in posterior standard deviations
+  constexpr double kBudget = 4e8;        // nanoseconds
   FieldCorrection& correction = fit.correction;
   Vector laplace;
   evaluator.at_outer(correction.centre, laplace);
-  const int pairs = static_cast<int>(std::clamp(kBudget / fit.cost(Care::quick), 128.0, 2048.0));
+  const int most_pairs = static_cast<int>(std::min(kBudget / fit.cost(Care::quick), 2048.0));
   SkewedField field(fit, evaluator);
   for (int step = 0; step < kImprovements; ++step) {
     progress.report("measuring the field", 0.2 * step);
-    field.improve(std::clamp(pairs / 8, 48, 128));
+    field.improve(std::clamp(most_pairs / 8, 48, 128));
   }
-  const Matrix slopes = field.slopes(pairs);
-  const Vector mean = slopes.rowwise().mean();
-  const Matrix shifts = fit.peak.covariance * Matrix(slopes.colwise() - mean);
-  const Array variances =
-      shifts.rowwise().squaredNorm().array() / fit.peak.covariance.diagonal().array();
-  correction.error = std::sqrt(variances.maxCoeff()) / pairs;
+  const auto spread_of = [&](const Matrix& slopes) {  // of one pair, in posterior sds
+    const Matrix shifts = fit.peak.covariance * Matrix(slopes.colwise() - slopes.rowwise().mean());
+    const Array variances =
+        shifts.rowwise().squaredNorm().array() / fit.peak.covariance.diagonal().array();
+    return std::sqrt(variances.maxCoeff() / static_cast<double>(slopes.cols()));
+  };
+  Matrix slopes = field.slopes(kLeastPairs);
+  const double wanted = std::pow(spread_of(slopes) / kWantedError, 2);
+  if (wanted > kLeastPairs && most_pairs > kLeastPairs) {
+    slopes = field.slopes(static_cast<int>(std::min<double>(wanted, most_pairs)));
+  }
+  const auto pairs = static_cast<double>(slopes.cols());
+  correction.error = spread_of(slopes) / std::sqrt(pairs);
   if (!std::isfinite(correction.error)) {
     correction.error = 1;
     return;
   }
   // Where Laplace's method is as good as the draws can tell, their noise is kept out.
+  const Vector mean = slopes.rowwise().mean();
   const Vector gap = mean - laplace;
   const Matrix deviations = slopes.colwise() - mean;
-  const double noise = deviations.cwiseProduct(shifts).sum() / (double(pairs) * pairs);
+  const double noise =
+      deviations.cwiseProduct(Matrix(fit.peak.covariance * deviations)).sum() / (pairs * pairs);
   correction.tilt = gap * std::max(0.0, 1 - noise / gap.dot(fit.peak.covariance * gap));
 }
 

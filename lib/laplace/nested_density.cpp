@@ -163,29 +163,28 @@ double NestedDensity::add_gaussian_sheets(Workspace& workspace) const {
   return value;
 }
 
-void NestedDensity::fit_sites(std::span<const double> point, double tolerance,
-                              Workspace& workspace) {
-  move_sites(point, tolerance, sites_, workspace);
+void NestedDensity::fit_sites(std::span<const double> point, SiteFit how, Workspace& workspace) {
+  move_sites(point, how, sites_, workspace);
 }
 
-void NestedDensity::fit_own_sites(std::span<const double> point, double tolerance,
+void NestedDensity::fit_own_sites(std::span<const double> point, SiteFit how,
                                   Workspace& workspace) const {
   workspace.own_sites = sites_;
-  move_sites(point, tolerance, *workspace.own_sites, workspace);
+  move_sites(point, how, *workspace.own_sites, workspace);
 }
 
-void NestedDensity::move_sites(std::span<const double> point, double tolerance, Sites& sites,
+void NestedDensity::move_sites(std::span<const double> point, SiteFit how, Sites& sites,
                                Workspace& workspace) const {
   if (blocks_.active == 0) return;
   move_to(point, workspace);
   const BlockInputs block_inputs = inputs(point, workspace);
   if (parameters_.basket_prior()) {
-    fit_basket_sites(*this, block_inputs, tolerance, sites.packs.data(), workspace);
+    fit_basket_sites(*this, block_inputs, how, sites.packs.data(), workspace);
   } else {
     const int threads = threads_for(3 * (blocks_.active + 2), workspace);
     parallel_for(blocks_.chunks(), threads, [&](int chunk, int thread) {
-      fit_block_sites(block_inputs, tolerance, blocks_.chunk_start[chunk],
-                      blocks_.chunk_start[chunk + 1], sites.packs.data(),
+      fit_block_sites(block_inputs, how, blocks_.chunk_start[chunk], blocks_.chunk_start[chunk + 1],
+                      sites.packs.data(),
                       workspace.scratch.data() + thread * kernel_scratch(blocks_));
     });
   }

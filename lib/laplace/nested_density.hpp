@@ -11,9 +11,10 @@
 
 namespace tenon {
 
-// In standard deviations. Sites only choose coordinates, unless a field's determinant reads them.
-inline constexpr double kRoughSites = 0.03;
-inline constexpr double kExactSites = 1e-5;
+// Sites only choose coordinates, unless a field's determinant reads them.
+inline constexpr SiteFit kRoughSites{0.03};
+inline constexpr SiteFit kExactSites{1e-5};
+inline constexpr SiteFit kSamplingSites{0.03, true};
 
 // Const methods may run on many threads at once, each with a workspace of its own.
 class NestedDensity {
@@ -57,9 +58,9 @@ class NestedDensity {
   // Only what `nodes` asks for, without the cost of a gradient.
   void evaluate_subjects(std::span<const double> point, Nodes nodes, Workspace& workspace) const;
 
-  void fit_sites(std::span<const double> point, double tolerance, Workspace& workspace);
+  void fit_sites(std::span<const double> point, SiteFit how, Workspace& workspace);
   // The same for one workspace alone, for a point far from the density's own sites.
-  void fit_own_sites(std::span<const double> point, double tolerance, Workspace& workspace) const;
+  void fit_own_sites(std::span<const double> point, SiteFit how, Workspace& workspace) const;
 
   // Brings the workspace to a point, for calling kernels; returns the log prior.
   double move_to(std::span<const double> point, Workspace& workspace) const;
@@ -69,7 +70,7 @@ class NestedDensity {
   double sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
                     std::span<double> shared_gradient, Workspace& workspace) const;
   double add_gaussian_sheets(Workspace& workspace) const;
-  void move_sites(std::span<const double> point, double tolerance, Sites& sites,
+  void move_sites(std::span<const double> point, SiteFit how, Sites& sites,
                   Workspace& workspace) const;
   int threads_for(int nodes, const Workspace& workspace) const;
 

@@ -32,7 +32,7 @@ struct DrawnEffects::Sampler {
       : density(fit.model->likelihood(), fit.model->parameter_map()) {
     constexpr int kLeastNodes = 32;
     NestedDensity::Workspace workspace = density.make_workspace(threads);
-    density.fit_sites(mean_point(fit), 0.03, workspace);
+    density.fit_sites(mean_point(fit), kRoughSites, workspace);
     per_thread.reserve(threads);
     for (int thread = 0; thread < threads; ++thread) {
       per_thread.emplace_back(density, std::clamp(fit.integration.subject_nodes, kLeastNodes, 512));

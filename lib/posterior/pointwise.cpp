@@ -46,7 +46,7 @@ class UnitIntegrals {
   double choose_rule(const Point& centre, const std::vector<Point>& probes) {
     const int units = component_.likelihood.subjects;
     const double tolerance = 0.003 * std::sqrt(units);
-    density_.fit_sites(centre, 0.01, workspaces_[0]);
+    density_.fit_sites(centre, {0.01}, workspaces_[0]);
     const int dimension = density_.blocks().active;
     chosen_ = dimension == 0
                   ? UnitRule{{}, Vector::Zero(units)}

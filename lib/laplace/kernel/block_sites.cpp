@@ -105,7 +105,7 @@ class SiteFitter {
         work_(arena.take(2 * r_ * r_)),
         coefficient_gradient_(arena.take(program_.blocks.coefficients)) {}
 
-  void fit(double tolerance) {
+  void fit(SiteFit how) {
     constexpr int kMaxIterations = 100;
     constexpr double kFar = 1e3;
     // Start at the old site's prediction, or at zero where that is far better.
@@ -119,12 +119,54 @@ class SiteFitter {
     }
     for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
       expand();
-      if (!advance(tolerance)) break;
+      if (!advance(how.tolerance)) break;
     }
+    if (how.recentred) recentre();
     finish();
   }
 
  private:
+  // Moves the site's centre from the mode toward the mean: to where the score, averaged over three
+  // Gauss-Hermite nodes along each axis, balances the prior.
+  void recentre() {
+    constexpr double kMostMove = 0.5;  // in standard deviations
+    const int first = subject_.first;
+    const Lanes* w = subject_.w + first * q_ + first;
+    clear(score_, r_);
+    const auto add_score = [&](int axis, double step, double weight) {
+      std::copy_n(b_, q_, trial_);
+      for (int i = 0; i <= axis; ++i)
+        trial_[first + i] = plus(b_[first + i], all(step), w[axis * q_ + i]);
+      subject_.log_density(trial_);
+      subject_.differentiate();
+      for (int i = 0; i < r_; ++i) score_[i] = plus(score_[i], all(weight), subject_.score[i]);
+    };
+    add_score(0, 0, 1 - r_ / 3.0);
+    for (int axis = 0; axis < r_; ++axis) {
+      for (const double step : {-std::numbers::sqrt3, std::numbers::sqrt3})
+        add_score(axis, step, 1.0 / 6);
+    }
+    Lanes* const old_shift = work_;
+    std::copy_n(subject_.s, r_, old_shift);
+    set_shift();
+    // A steep wall at a node must not throw the centre far.
+    const Lanes distance = sqrt(squared_distance_to_mean());
+    const Lanes share = if_less(distance, all(kMostMove), all(1),
+                                if_less(distance, all(kVecInfinity), kMostMove / distance, all(0)));
+    for (int i = 0; i < r_; ++i) {
+      subject_.s[i] = plus_unless_zero(old_shift[i], share, subject_.s[i] - old_shift[i]);
+    }
+  }
+
+  // From b, in standard deviations.
+  Lanes squared_distance_to_mean() {
+    for (int i = 0; i < q_; ++i) trial_[i] = subject_.mean[i] - b_[i];
+    upper_times(q_, subject_.l, q_, trial_, trial_);
+    Lanes distance = all(0);
+    for (int i = 0; i < q_; ++i) distance = plus(distance, trial_[i], trial_[i]);
+    return distance;
+  }
+
   // Moves to the trial in the lanes where it is higher; returns the values reached.
   Lanes take_if_higher() {
     const Lanes value = subject_.log_density(trial_);
@@ -136,11 +178,7 @@ class SiteFitter {
   // A Newton step with backtracking. Returns false if no lane needs, or gains from, one.
   bool advance(double tolerance) {
     constexpr int kMaxBacktracks = 30;
-    const Lanes* l = subject_.l;
-    for (int i = 0; i < q_; ++i) trial_[i] = subject_.mean[i] - b_[i];
-    upper_times(q_, l, q_, trial_, trial_);
-    Lanes distance = all(0);
-    for (int i = 0; i < q_; ++i) distance = plus(distance, trial_[i], trial_[i]);
+    const Lanes distance = squared_distance_to_mean();
     // The share of its step that each lane tries; zero once it is content.
     Lanes share = if_less(all(tolerance * tolerance), distance, all(1), all(0));
     bool gained = false;
@@ -183,6 +221,12 @@ class SiteFitter {
       lower_times(r_, l, q_, slopes + k * r_, slopes + k * r_);
     make_positive();
     unwhiten_curvature(l);
+    set_shift();
+  }
+
+  // So that the site has the slope `score_` at b.
+  void set_shift() {
+    const int first = subject_.first;
     for (int i = 0; i < r_; ++i) {
       Lanes shift = score_[i];
       for (int j = 0; j < r_; ++j) shift = plus(shift, site_[i * r_ + j], b_[first + j]);
@@ -279,11 +323,11 @@ class SiteFitter {
   Lanes value_ = all(0);
 };
 
-void fit_sites(const BlockInputs& inputs, double tolerance, int begin, int end, Pack* sites,
+void fit_sites(const BlockInputs& inputs, SiteFit how, int begin, int end, Pack* sites,
                Pack* scratch) {
   for (int block = begin; block < end; ++block) {
     Arena arena(scratch);
-    SiteFitter(inputs, block, lanes(sites), arena).fit(tolerance);
+    SiteFitter(inputs, block, lanes(sites), arena).fit(how);
   }
 }
 
@@ -360,9 +404,9 @@ HWY_EXPORT(fit_sites);
 HWY_EXPORT(probe_coupling);
 HWY_EXPORT(probe_response);
 
-void fit_block_sites(const BlockInputs& inputs, double tolerance, int begin, int end, Pack* sites,
+void fit_block_sites(const BlockInputs& inputs, SiteFit how, int begin, int end, Pack* sites,
                      Pack* scratch) {
-  HWY_DYNAMIC_DISPATCH(fit_sites)(inputs, tolerance, begin, end, sites, scratch);
+  HWY_DYNAMIC_DISPATCH(fit_sites)(inputs, how, begin, end, sites, scratch);
 }
 
 void probe_block_coupling(const BlockInputs& inputs, const Pack* sites, int block, Pack* coupling,

@@ -65,9 +65,14 @@ size_t kernel_scratch(const Blocks& blocks);
 void add_block_density(const BlockInputs& inputs, const Pack* sites, const Nodes& nodes, int begin,
                        int end, Pack* sums, double* shared_gradient, Pack* scratch);
 
+struct SiteFit {
+  double tolerance;        // of Newton's method, in standard deviations
+  bool recentred = false;  // from the mode toward the mean, which frees z from the variances
+};
+
 // Moves the blocks' sites to their subjects' conditional modes, anchored at the present
-// coefficients. Newton's method stops within `tolerance` standard deviations.
-void fit_block_sites(const BlockInputs& inputs, double tolerance, int begin, int end, Pack* sites,
+// coefficients.
+void fit_block_sites(const BlockInputs& inputs, SiteFit how, int begin, int end, Pack* sites,
                      Pack* scratch);
 
 // One block's curvature in its shared effects, at the modes. Per linear slot, `coupling` gets the q
