@@ -61,7 +61,12 @@ ChainSettings checked(ChainSettings settings) {
   return settings;
 }
 
-bool is_finite(const Pack& pack) { return std::isfinite(lane_sum(pack)); }
+bool is_finite(const Location& location, size_t packs) {
+  const Pack* gradient = location.gradient.data();
+  return std::isfinite(location.log_density) &&
+         std::all_of(gradient, gradient + packs,
+                     [](const Pack& pack) { return std::isfinite(lane_sum(pack)); });
+}
 
 }  // namespace
 
@@ -78,9 +83,7 @@ Chain::Chain(Target& target, std::span<const Pack> whitened, Metric metric, Rand
     throw Error(Status::mismatch, "the chain's state belongs to a model of another size");
   }
   location_ = system_.locate(whitened);
-  const Pack* gradient = location_.gradient.data();
-  if (!std::isfinite(log_density()) ||
-      !std::all_of(gradient, gradient + system_.packs(), is_finite)) {
+  if (!is_finite(location_, system_.packs())) {
     throw Error(Status::numerical,
                 "the posterior density or its gradient is not finite where a chain starts; give "
                 "starting values in [initial]");
@@ -136,7 +139,8 @@ bool Chain::leap() {
   const double proposed = log_proposal(position_);
   system_.metric().solve(position_.data());
   Location there = system_.locate(position_);
-  if (there.log_density - proposed - before > -random_.exponential()) location_ = std::move(there);
+  const bool accepted = there.log_density - proposed - before > -random_.exponential();
+  if (accepted && is_finite(there, system_.packs())) location_ = std::move(there);
   publish_position();
   return true;
 }

@@ -202,6 +202,18 @@ TEST(a_heavy_tailed_target_has_its_moments) {
   run.check_mean([](Point x) { return std::abs(x[2]) > 2.446912; }, 0.05, 0.002);
 }
 
+// A twentieth of the mass is in a normal that is twenty times as wide.
+TEST(a_shelf_gets_its_share) {
+  PlainTarget target(1, 1, independent([](double x, double& slope) {
+                       const double core = 0.95 * std::exp(-x * x / 2);
+                       const double shelf = 0.05 / 20 * std::exp(-x * x / 800);
+                       slope = -x * (core + shelf / 400) / (core + shelf);
+                       return std::log(core + shelf);
+                     }));
+  const double beyond = 0.05 * std::erfc(0.25 / M_SQRT2);
+  Run(target, 10'000).check_mean([](Point x) { return std::abs(x[0]) > 5; }, beyond, 0.01);
+}
+
 TEST(a_density_that_is_not_finite_is_a_divergence) {
   for (const double outside : {-INFINITY, INFINITY, NAN}) {
     PlainTarget half_normal(1, 1, independent([=](double x, double& slope) {
