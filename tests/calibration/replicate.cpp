@@ -20,7 +20,7 @@ namespace {
 
 // Ranks are uniform only among independent draws, so the chains are thinned.
 constexpr int kChains = 2;
-constexpr int kDraws = 200;
+constexpr int kDraws = 500;
 constexpr int kThinning = 10;
 constexpr double kHangSeconds = 60;
 

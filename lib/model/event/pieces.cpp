@@ -13,11 +13,9 @@ namespace {
 using Course = ProportionalHazards::Course;
 
 // A cubic needs as many nodes as a much steeper line. These lines match cubics whose rises and
-// falls add up to about 5 over a subject's follow-up, to 2 between two knots of the baseline, and
-// to 6 between two knots of the predictor, whose trajectories swing more than a baseline does.
+// falls add up to about 5 over a subject's follow-up, and to 6 between two knots.
 constexpr double kCurvedChange = 20;
-constexpr double kBaselineKnotChange = 13;
-constexpr double kPredictorKnotChange = 30;
+constexpr double kKnotChange = 30;
 
 TimeCourse baseline_course(const EventPredictor& predictor) {
   const Course course = predictor.family().proportional->course;
@@ -32,7 +30,7 @@ TimeCourse baseline_course(const EventPredictor& predictor) {
 class Roughness {
  public:
   explicit Roughness(const EventPredictor& predictor) : last_time_(predictor.baseline().last_time) {
-    include(baseline_course(predictor), 0, kBaselineKnotChange);
+    include(baseline_course(predictor), 0);
     include(predictor.course(), 0);
     curved_ = predictor.design_degree() > 1;
     for (const EventPredictor::Term& term : predictor.terms()) {
@@ -43,10 +41,10 @@ class Roughness {
 
   double steepness(double time, double follow_up) const {
     double result = (curved_ ? kCurvedChange : kStraightChange) / std::min(follow_up, last_time_);
-    for (const auto& [knots, change] : splines_) {
+    for (const std::vector<double>& knots : splines_) {
       const auto next = std::ranges::upper_bound(knots, time);
       if (next == knots.begin() || next == knots.end()) continue;
-      result = std::max(result, change / (next[0] - next[-1]));
+      result = std::max(result, kKnotChange / (next[0] - next[-1]));
     }
     return result;
   }
@@ -61,23 +59,18 @@ class Roughness {
   }
 
  private:
-  struct Spline {
-    std::vector<double> knots;
-    double change;  // to follow between two of them
-  };
-
-  void include(const TimeCourse& course, double lag, double change = kPredictorKnotChange) {
+  void include(const TimeCourse& course, double lag) {
     if (course.singular) singularities_.push_back(lag);
     if (course.degree < 2) return;
     std::vector<double> knots;
     for (const double knot : course.breaks.common) knots.push_back(knot + lag);
     make_edges(lag, last_time_ + lag, knots);
-    splines_.push_back({std::move(knots), change});
+    splines_.push_back(std::move(knots));
   }
 
   double last_time_;
-  bool curved_ = false;  // whether the predictor is
-  std::vector<Spline> splines_;
+  bool curved_ = false;                       // whether the predictor is
+  std::vector<std::vector<double>> splines_;  // the knots of each
   std::vector<double> singularities_;
 };
 
