@@ -111,10 +111,11 @@ void Chain::publish_position() {
 }
 
 Transition Chain::step() {
+  const bool leapt = leap();  // first, so that the transition's energy is that of the draw
   Transition transition =
       nuts_transition(system_, location_, step_size(), settings_.max_depth, random_);
   publish_position();
-  if (leap()) ++transition.gradients;
+  if (leapt) ++transition.gradients;
   return transition;
 }
 
@@ -141,7 +142,6 @@ bool Chain::leap() {
   Location there = system_.locate(position_);
   const bool accepted = there.log_density - proposed - before > -random_.exponential();
   if (accepted && is_finite(there, system_.packs())) location_ = std::move(there);
-  publish_position();
   return true;
 }
 
@@ -159,7 +159,7 @@ Transition Chain::warm_up(int iteration, int total) {
 }
 
 void Chain::restart_step_size() {
-  const double accept = settings_.target_accept;
+  const double accept = tuner_.target_accept();
   tuner_ = StepSizeTuner(find_step_size(system_, location_, accept, random_), accept);
 }
 

@@ -19,6 +19,7 @@ class StepSizeTuner {
   StepSizeTuner(double step, double target_accept);
 
   double step() const { return step_; }
+  double target_accept() const { return target_accept_; }
   void observe(double accept);
   // Aims for fewer rejections from now on, and so for shorter steps.
   void take_care();
