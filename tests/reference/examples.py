@@ -19,7 +19,7 @@ class Examples(FitTest):
                 self.assertIn(f"({model.relative_to(FOLDER)})", index)
                 inla = self.json("fit", model, "--quantiles", QUANTILES)
                 self.assertEqual(inla["warnings"], [])
-                mcmc = self.json("fit", model, "--quantiles", QUANTILES, "--method", "mcmc", "--draws", "400")
+                mcmc = self.json("fit", model, "--quantiles", QUANTILES, "--method", "mcmc")
                 self.assert_agreement(inla, mcmc)
 
 
