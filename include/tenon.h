@@ -18,7 +18,8 @@
  *            An array comes with its `count`, and may be NULL if that is 0.
  * Threads.   Any number of threads may use a handle at once through `const` pointers. A call that
  *            takes it through a plain pointer must have it alone. There is no global state.
- * Text.      Strings are UTF-8 and end in a zero byte. The locale changes nothing.
+ * Text.      Strings are UTF-8 and end in a zero byte. The locale changes nothing. Names and labels
+ *            are composed (NFC), so the two ways of writing an accent are equal; paths are not.
  * Numbers.   A call runs under the default floating-point modes, and then restores the caller's.
  * Files.     A file is replaced whole or not at all. A path that is one of the files that the
  *            result was read from is refused.

@@ -7,13 +7,16 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # What every layer is compiled with.
 add_library(tenon_settings INTERFACE)
 target_include_directories(tenon_settings INTERFACE
   ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(tenon_settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+target_include_directories(tenon_settings SYSTEM INTERFACE
+  ${RANDOM123_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_compile_options(tenon_settings INTERFACE -fno-math-errno -fno-semantic-interposition)
 target_compile_definitions(tenon_settings INTERFACE
   EIGEN_DONT_PARALLELIZE
@@ -22,7 +25,7 @@ target_compile_definitions(tenon_settings INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(tenon_settings INTERFACE
   Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-  SuiteSparse::CHOLMOD tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+  SuiteSparse::CHOLMOD tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${UTF8PROC_LIBRARY})
 
 # One folder is one layer, and may use only the layers listed after its name.
 function(tenon_layer name)

@@ -8,6 +8,7 @@
 #include "compare/refit.hpp"
 #include "mcmc/mcmc.hpp"
 #include "model/model.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/catalogue.hpp"
 #include "report/reports.hpp"
@@ -99,8 +100,9 @@ tenon_status tenon_fit_marginal(const tenon_fit* fit, const char* quantity, cons
     const std::span<const double> at = required_array(points, count, "points");
     const std::span<double> out = required_array(values, count, "values");
     check_points(at, evaluate);
-    const auto marginal =
-        Catalogue(posterior).parse(required_text(quantity, "quantity")).distribution(posterior);
+    const auto marginal = Catalogue(posterior)
+                              .parse(composed(required_text(quantity, "quantity")))
+                              .distribution(posterior);
     std::transform(at.begin(), at.end(), out.begin(),
                    [&](double x) { return std::invoke(evaluate, *marginal, x); });
   });

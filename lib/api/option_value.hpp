@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "numeric/error.hpp"
+#include "numeric/unicode.hpp"
 
 namespace tenon::api {
 
@@ -16,7 +17,8 @@ class OptionValue {
  public:
   OptionValue(std::string_view key, std::string_view text) : key_(key), text_(text) {}
 
-  std::string text() const { return std::string(text_); }
+  std::string text() const { return composed(text_); }
+  std::string path() const { return std::string(text_); }
   int64_t whole(int64_t least, int64_t most) const;
   int count(int least, int most) const { return static_cast<int>(whole(least, most)); }
   double number() const;

@@ -63,7 +63,7 @@ struct Key {
 constexpr Key kKeys[] = {
     {"threads", set_threads},
     {"seed", set_seed},
-    {"output", [](Options o, Value v) { v.append_to(o.outputs); }},
+    {"output", [](Options o, Value v) { v.append(v.path(), o.outputs); }},
 
     {"method", set_method},
     {"inla_tolerance", [](Options o, Value v) { o.fit.tolerance = v.fraction(); }},

@@ -5,6 +5,7 @@
 #include "api/guard.hpp"
 #include "api/handles.hpp"
 #include "numeric/text_file.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon::api {
@@ -29,7 +30,7 @@ size_t column_to_get(const tenon_table& handle, const char* name, int32_t type, 
   std::vector<std::string> names;
   for (const auto& column : handle.table.columns()) names.push_back(column->name);
   const size_t index =
-      std::find(names.begin(), names.end(), required_text(name, "column")) - names.begin();
+      std::ranges::find(names, composed(required_text(name, "column"))) - names.begin();
   if (index == names.size()) {
     refuse(fmt::format("the table {} has no column {}.{}", in_quotes(handle.table.name()),
                        in_quotes(name), did_you_mean(name, names)));

@@ -8,6 +8,7 @@
 #include "model/event/event_structure.hpp"
 #include "model/model.hpp"
 #include "numeric/lists.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "spec/response.hpp"
 
@@ -73,13 +74,13 @@ int place_of(const Table& table, std::vector<Table>& tables) {
 // A table given by an outcome's name comes before one given by its `data` key.
 void assign_table(const Spec& spec, const OutcomeTable& given, NewDataRequest& request) {
   const int table = place_of(given.table, request.tables);
-  const int named = spec.outcome_index(given.outcome);
+  const int named = spec.outcome_index(composed(given.outcome));
   if (named >= 0) request.sources[named] = {table, true};
   std::vector<std::string> names;
   bool found = named >= 0;
   for (size_t o = 0; o < spec.outcomes.size() && named < 0; ++o) {
     names.push_back(spec.outcomes[o].name);
-    if (spec.outcomes[o].data != given.outcome) continue;
+    if (!same_text(spec.outcomes[o].data, given.outcome)) continue;
     if (!request.sources[o].responses) request.sources[o] = {table, true};
     found = true;
   }

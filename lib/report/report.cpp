@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "numeric/error.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -66,7 +67,7 @@ Report::Report(std::string headline, std::vector<Part> parts, const ReportOption
 
 size_t Report::index_of(std::string_view name) const {
   for (size_t i = 0; i < parts_.size(); ++i) {
-    if (parts_[i].name == name) return i;
+    if (same_text(parts_[i].name, name)) return i;
   }
   throw Error(Status::invalid_argument,
               fmt::format("this report has no part {}; its parts are {}", in_quotes(name),

@@ -10,6 +10,7 @@
 #include "model/data/needs.hpp"
 #include "numeric/random.hpp"
 #include "numeric/shuffle.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "simulate/data_table.hpp"
 #include "table/cell_text.hpp"
@@ -178,8 +179,9 @@ std::map<std::string, ColumnUse> wanted_columns(const Study& study, std::span<co
 Table find_covariate_table(const Study& study, std::span<const Table> tables) {
   const std::string& name = study.covariate_table;
   if (tables.empty()) return Table::from_file(name, std::filesystem::path(study.directory) / name);
-  const auto found = std::ranges::find(tables, name, &Table::name);
-  if (found != tables.end()) return *found;
+  for (const Table& table : tables) {
+    if (same_text(table.name(), name)) return table;
+  }
   throw key_error("covariate_table", fmt::format("no table is named {}.", in_quotes(name)));
 }
 

@@ -179,7 +179,7 @@ struct StudyKey {
 
 // Those that describe new subjects. Each may rely on the ones before it.
 constexpr StudyKey kCohortKeys[] = {
-    {"covariate_table", [](Study& s, Value v) { s.covariate_table = v.text(); }},
+    {"covariate_table", [](Study& s, Value v) { s.covariate_table = v.file_name(); }},
     {"covariates",
      [](Study& s, Value v) {
        for (Value entry : v.entries()) s.covariates.push_back(read_covariate(entry));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "spec/evaluate.hpp"
 #include "spec/limits.hpp"
@@ -88,7 +89,7 @@ CensorLimit read_limit(Value value) {
 
 constexpr Key<OutcomeSpec> kOutcomeKeys[] = {
     {"name", [](OutcomeSpec& o, Value v) { o.name = v.text(); }},
-    {"data", [](OutcomeSpec& o, Value v) { o.data = v.text(); }},
+    {"data", [](OutcomeSpec& o, Value v) { o.data = v.file_name(); }},
     {"family", [](OutcomeSpec& o, Value v) { o.family = v.text(); }},
     {"formula", read_formula},
     {"link", [](OutcomeSpec& o, Value v) { o.link = v.text(); }},
@@ -121,6 +122,9 @@ void read_outcomes(Spec& spec, Value value) {
     read_keys(outcome, table, kOutcomeKeys);
     for (const char* key : {"name", "data", "formula", "family"}) {
       if (!table.find(key)) throw table.error(fmt::format("the key \"{}\" is needed.", key));
+    }
+    for (const OutcomeSpec& earlier : spec.outcomes) {
+      if (same_text(earlier.data, outcome.data)) outcome.data = earlier.data;
     }
     spec.outcomes.push_back(std::move(outcome));
   }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <set>
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 #include "spec/spec.hpp"
@@ -64,8 +66,13 @@ void convert_entries(const toml::table& table, TomlValue& value) {
     return a.first->source().begin < b.first->source().begin;
   });
   const std::string prefix = value.path.empty() ? "" : value.path + ".";
+  std::set<std::string> names;
   for (const auto& [key, node] : entries) {
-    const std::string name(key->str());
+    const std::string name = composed(key->str());
+    if (!names.insert(name).second) {
+      throw key_error(prefix + name,
+                      "this key is given twice, with its accents typed in two ways.");
+    }
     value.children.push_back(convert(*node, name, prefix + name));
   }
 }
@@ -75,7 +82,7 @@ void convert_items(const toml::array& array, TomlValue& value) {
   for (const toml::node& item : array) {
     std::string path = value.path;
     if (const toml::table* table = item.as_table()) {
-      path += "." + (*table)["name"].value_or(std::to_string(value.children.size() + 1));
+      path += "." + composed((*table)["name"].value_or(std::to_string(value.children.size() + 1)));
     }
     value.children.push_back(convert(item, value.name, std::move(path)));
   }
@@ -89,7 +96,8 @@ TomlValue convert(const toml::node& node, std::string name, std::string path) {
   TomlValue value{.name = std::move(name), .path = std::move(path)};
   if (const auto* text = node.as_string()) {
     value.type = TomlValue::Type::text;
-    value.spelling = text->get();
+    value.as_typed = text->get();
+    value.spelling = composed(value.as_typed);
   } else if (const auto* whole = node.as_integer()) {
     value.type = TomlValue::Type::number;
     value.value = static_cast<double>(whole->get());
@@ -135,6 +143,11 @@ TomlValue TomlValue::parse(std::string_view document, std::string_view kind) {
 const std::string& TomlValue::text() const {
   if (type != Type::text || spelling.empty()) throw error("expected some text, in quotes.");
   return spelling;
+}
+
+const std::string& TomlValue::file_name() const {
+  text();
+  return as_typed;
 }
 
 double TomlValue::number() const {

@@ -20,12 +20,14 @@ struct TomlValue {
   std::string name{};  // its key in its table
   std::string path{};  // as messages cite it: "outcome.bili.family"
   std::string spelling{};
+  std::string as_typed{};  // of text; all the above are composed
   double value = 0;
   std::vector<TomlValue> children{};
 
   // Each refuses any other type.
   const std::string& text() const;
-  double number() const;  // finite
+  const std::string& file_name() const;  // as typed
+  double number() const;                 // finite
   bool flag() const;
   const std::vector<TomlValue>& entries() const;  // of a table
   // Those of an array; a lone value is an array of one.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 #include "table/csv_layout.hpp"
@@ -77,6 +78,7 @@ class BodyReader {
         origin_(origin),
         columns_(columns),
         has_quotes_(layout.body.find('"') != layout.body.npos),
+        has_accents_(may_need_composing(layout.body)),
         line_(layout.body_line) {
     const Survey first = survey_first_row(layout);
     if (first.fields == layout.header.size() + 1 && !first.last.empty()) first_extra_ = first.last;
@@ -98,6 +100,7 @@ class BodyReader {
   void field(std::string_view text) {
     if (has_quotes_) note_quoted(text);
     text = trim(text);
+    if (has_accents_) text = composed_ = composed(text);
     if (!text.empty()) filled_ = position_ + 1;
     if (position_ >= targets_.size()) {
       if (!text.empty()) throw too_wide(line_, text);
@@ -149,6 +152,8 @@ class BodyReader {
   std::vector<std::vector<size_t>> targets_;  // per field of a row, the columns that keep it
   std::string first_extra_;                   // the first row's field past the header, if only one
   const bool has_quotes_;
+  const bool has_accents_;
+  std::string composed_;
   bool may_run_together_ = false;
   int line_;
   int breaks_in_row_ = 0;

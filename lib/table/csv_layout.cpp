@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "numeric/unicode.hpp"
 #include "table/cell_text.hpp"
 #include "table/csv_parser.hpp"
 #include "table/header.hpp"
@@ -19,7 +20,7 @@ struct FirstRow {
   std::vector<std::string> fields;
   bool ended = false;
 
-  void field(std::string_view text) { fields.emplace_back(text); }
+  void field(std::string_view text) { fields.push_back(composed(text)); }
   void end_row() { ended = true; }
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "numeric/text_file.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 #include "table/csv.hpp"
@@ -60,6 +61,12 @@ Table Table::from_cells(Cells cells) {
   return table;
 }
 
+Table Table::renamed(std::string name) const {
+  Table table = *this;
+  table.name_ = std::move(name);
+  return table;
+}
+
 void Table::add_numbers(std::string name, std::span<const double> values) {
   require_within(name_, values.size(), kMaxRows, "rows");
   add({.name = std::move(name), .numbers = {values.begin(), values.end()}});
@@ -69,7 +76,9 @@ void Table::add_text(std::string name, std::span<const char* const> values) {
   require_within(name_, values.size(), kMaxRows, "rows");
   CellColumn column{.name = std::move(name)};
   for (const char* value : values) {
-    const std::string_view text = trim(value ? value : "");
+    std::string_view text = trim(value ? value : "");
+    std::string storage;
+    if (may_need_composing(text)) text = storage = composed(text);
     require_within(name_, column.characters.size() + text.size(), kMaxFileBytes, "bytes a column");
     if (valid_utf8_length(text) < text.size()) {
       const Origin origin{name_, false, {column.rows() + 1}};
@@ -91,6 +100,7 @@ void Table::add(CellColumn column) {
     column.name.resize(valid_utf8_length(column.name));
     throw refuse("the rest of its name is not UTF-8");
   }
+  column.name = composed(column.name);
   if (csv_) throw refuse("the table is CSV text");
   for (const auto& other : columns_) {
     if (other->name == column.name) throw refuse("it has one of that name");

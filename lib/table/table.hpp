@@ -40,6 +40,8 @@ class Table {
   void add_numbers(std::string name, std::span<const double> values);
   void add_text(std::string name, std::span<const char* const> values);
 
+  Table renamed(std::string name) const;
+
   const std::string& name() const { return name_; }
   // Those that were added; CSV text has none.
   const std::vector<std::shared_ptr<const CellColumn>>& columns() const { return columns_; }

@@ -4,6 +4,7 @@ import csv
 import html.parser
 import io
 import subprocess
+import unicodedata
 import unittest
 
 from project import PROGRAM, ProgramTest, by_name
@@ -155,6 +156,46 @@ class SavedByPeople(ProgramTest):
         self.write("data.csv", "id,t,ill,y\na,0,no,1\nb,0,yes,2\nc,0,yes.,3\n")
         self.write("model.toml", MODEL.format("I(ill == 'yes')"))
         self.refused('"yes" and "yes."', "check", "model.toml")
+
+
+class Accents(ProgramTest):
+    MODEL = """
+subject = "élève"
+time = "t"
+[[outcome]]
+name = "é"
+data = "données.csv"
+formula = "y ~ t + café + I(t * (café == 'thé')) + (1 | élève)"
+family = "gaussian"
+[levels]
+"café" = ["thé", "crème"]
+[priors]
+"beta[é,café=crème]" = "normal(0, 1)"
+"""
+    ROWS = [(f"Zoé {k // 4}", k % 4, ["thé", "crème"][k // 4 % 2], k * 7 % 5) for k in range(24)]
+
+    def results(self, model: str, data: list[str], options: str) -> list:
+        """Each argument is a normal form; the rows of the data take turns."""
+        spell = unicodedata.normalize
+        lines = as_csv([("élève", "t", "café", "y"), *self.ROWS]).splitlines(keepends=True)
+        file, saved = spell(model, "données.csv"), spell(options, "é.fit")
+        self.write(file, "".join(spell(data[k % len(data)], line) for k, line in enumerate(lines)))
+        self.write("model.toml", spell(model, self.MODEL))
+        fit = self.json("fit", "model.toml", "--quantity", spell(options, "2 * beta[é,café=crème]"), "--save", saved)
+        subject = ["--data", spell(options, "é=") + file, "--subject", spell(options, "Zoé 1"), "--times", "4"]
+        predictions = self.json("predict", saved, *subject)["predictions"]
+        for name in (file, saved):
+            (self.folder / name).unlink()
+        return [fit["parameters"], predictions]
+
+    def test_either_way_of_typing_them_gives_the_same_results(self):
+        expected = self.results("NFC", ["NFC"], "NFC")
+        self.assertEqual(self.results("NFC", ["NFD", "NFC"], "NFD"), expected)
+        self.assertEqual(self.results("NFD", ["NFC"], "NFC"), expected)
+
+    def test_a_key_typed_both_ways_is_given_twice(self):
+        self.write("model.toml", self.MODEL.replace("[priors]", '"cafe\u0301" = ["a"]\n[priors]'))
+        self.refused("given twice", "check", "model.toml")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/sample_statistics.hpp"
 #include "table/cell_text.hpp"
@@ -26,7 +27,7 @@ class CellReader {
 
   void add(size_t column, std::string_view text) {
     NumberTable::Column& to = table_.columns[column];
-    if (&to == labels_) table_.labels.emplace_back(text);
+    if (&to == labels_) table_.labels.push_back(composed(text));
     const std::optional<double> number = parse_number(text);
     to.values.push_back(number.value_or(kUndefined));
     if (number || to.first_text || missing_.matches(text) || text == "-nan") return;
@@ -53,7 +54,7 @@ class RowSink {
         throw Error(Status::limit, fmt::format("{} has more than {} columns.", table_.origin.table,
                                                kMaxNumberColumns));
       }
-      table_.columns.push_back({std::string(trim(text))});
+      table_.columns.push_back({composed(trim(text))});
     } else {
       if (width_ == 0) table_.origin.lines.push_back(line);
       if (width_ < table_.columns.size()) cells_->add(width_, trim(text));

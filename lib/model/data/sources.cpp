@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "numeric/lists.hpp"
+#include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 #include "table/header.hpp"
@@ -26,8 +27,9 @@ Table find_table(const Spec& spec, const OutcomeSpec& outcome, std::span<const T
   if (given.empty()) return Table::from_file(outcome.data, spec.data_path(outcome));
   std::vector<std::string> names;
   for (const Table& table : given) names.push_back(table.name());
-  const auto count = std::count(names.begin(), names.end(), outcome.data);
-  if (count == 1) return given[std::find(names.begin(), names.end(), outcome.data) - names.begin()];
+  const auto is_named = [&](const Table& table) { return same_text(table.name(), outcome.data); };
+  const auto count = std::ranges::count_if(given, is_named);
+  if (count == 1) return std::ranges::find_if(given, is_named)->renamed(outcome.data);
   if (count > 1)
     throw outcome.error("data", "two tables are named " + in_quotes(outcome.data) + ".");
   throw outcome.error("data", fmt::format("no table is named {}.{}", in_quotes(outcome.data),

@@ -72,7 +72,7 @@ class DesignReader {
   }
 
   Spec read_model(Value value) {
-    const std::string path = std::filesystem::path(design_.study.directory) / value.text();
+    const std::string path = std::filesystem::path(design_.study.directory) / value.file_name();
     design_.model_files.push_back(path);
     try {
       return Spec::from_file(path);

@@ -61,6 +61,28 @@ TEST(a_lone_column_is_not_split_at_its_decimal_commas) {
   CHECK(column_of(Table::from_csv("t", "\"y\"\n\"1\",5\n"), {{"y"}}).numbers == Numbers{5});
 }
 
+TEST(composed_and_decomposed_text_is_equal) {
+  // Accents in either order, a Korean syllable and its letters, and the angstrom sign.
+  const Labels cells = {
+      "caf\u00e9", "cafe\u0301",         "\u1ec7", "e\u0302\u0323", "e\u0323\u0302",
+      "\ud55c",    "\u1112\u1161\u11ab", "\u00c5", "\u212b",        "x\u00b2",
+      "x2"};
+  const Labels levels = {"caf\u00e9", "x2", "x\u00b2", "\u00c5", "\u1ec7", "\ud55c"};
+  CHECK(y_of(csv_of(cells)).labels == levels);
+  std::vector<const char*> texts;
+  for (const std::string& cell : cells) texts.push_back(cell.c_str());
+  Table table("t");
+  table.add_text("y", texts);
+  CHECK(column_of(table, {{"y"}}).labels == levels);
+  table.add_text("\u00e9", texts);
+  CHECK_ERROR(table.add_text("e\u0301", texts), "one of that name");
+
+  const Table file = Table::from_csv("t", "e\u0301;y\ninde\u0301fini;a\u037eb\n");
+  const Cells read = file.read({{"\u00e9", "y"}, {}, "", Labels{"ind\u00e9fini"}});
+  CHECK(read.find("\u00e9")->text(0).empty());
+  CHECK(read.find("y")->text(0) == "a;b");  // Greek's question mark splits no fields
+}
+
 TEST(other_encodings_need_the_key) {
   const Table latin = Table::from_csv("t.csv", "id,y\r\n1,a\r\n2,caf\xE9\r\n");
   CHECK_ERROR(column_of(latin, {{"y"}}), "t.csv, line 3", "encoding");
