@@ -12,6 +12,7 @@ namespace {
 tenon_model build(Spec spec, const std::vector<Table>& tables, InputFiles inputs) {
   if (tables.empty()) add_data_files(inputs, spec);
   auto model = std::make_shared<const Model>(std::move(spec), tables);
+  if (const std::optional<Error>& unfit = model->data().unfit) throw *unfit;
   const Catalogue checks_the_named_quantities(*model);
   return {std::move(model), std::move(inputs)};
 }

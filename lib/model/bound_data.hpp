@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Data {
   // The first subjects' levels of Structure::subject_grouping(), if there is one. Later subjects
   // hold the rows of outcomes without that factor.
   std::vector<std::string> labels{};
+  // Why these responses cannot be fitted, though they may stand in for ones to be simulated.
+  std::optional<Error> unfit{};
 };
 
 }  // namespace tenon

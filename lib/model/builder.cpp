@@ -158,8 +158,9 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
   }
   note_knots(target.name, fixed);
   target.fixed = std::move(fixed);
-  return {std::move(centring),
-          scale_effects(outcome, predictor, sample, residuals.values, residuals.known)};
+  const Noise noise = scale_effects(outcome, predictor, sample, residuals.values, residuals.known);
+  const auto coefficients = static_cast<double>(names.size() + intercept);
+  return {std::move(centring), noise.sd, noise.sd == 0 && noise.freedom > coefficients};
 }
 
 void Builder::note_knots(const std::string& predictor, const Coding& coding) {
@@ -213,8 +214,8 @@ void Builder::review_part(int outcome, int predictor, const RandomPart& part,
 }
 
 // Each effect in turn is fitted level by level to what the earlier ones left.
-double Builder::scale_effects(int outcome, int predictor, const PredictorSample& sample,
-                              std::span<double> residuals, double known) {
+Builder::Noise Builder::scale_effects(int outcome, int predictor, const PredictorSample& sample,
+                                      std::span<double> residuals, double known) {
   const Formula& formula = spec().outcomes[outcome].predictors[predictor].formula;
   for (size_t i = 0; i < sample.working.size(); ++i)
     if (!std::isfinite(sample.working[i])) residuals[i] = 0;
@@ -248,7 +249,8 @@ double Builder::scale_effects(int outcome, int predictor, const PredictorSample&
     const double least = scale->start * kLeastSd / kUsualSd;
     scale->start = std::sqrt(std::max(explained.variance(noise), least * least));
   }
-  return noise > 1e-20 * sample.scale * sample.scale ? std::sqrt(noise) : 0;
+  const double rounding = 1e-20 * sample.scale * sample.scale;
+  return {noise > rounding ? std::sqrt(noise) : 0, total > rounding ? freedom : known};
 }
 
 void Builder::centre_intercept(int outcome, int predictor, Centring centring) {

@@ -4,6 +4,7 @@
 // defined; longitudinal outcomes are defined before event outcomes.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct PredictorSample {
 struct DeclaredPredictor {
   Centring centring;   // the columns' means
   double residual_sd;  // of the working response, within any subjects; 0 for a perfect fit
+  bool exact;          // whether the fit is perfect, and with rows to spare
 };
 
 // The default prior and start of a random effect's standard deviation.
@@ -48,6 +50,10 @@ class Builder {
   const Declarations& parameters() const { return parameters_; }
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
   void note(std::string note) { notes_.push_back(std::move(note)); }
+  // Keeps the first, for Data::unfit.
+  void note_unfit(std::optional<Error> error) {
+    if (!unfit_) unfit_ = std::move(error);
+  }
 
   // Gives a predictor its fixed columns, and declares a beta for each that has no association, and
   // EXNEX's mu. Refuses collinear columns. Also scales the priors of its random effects. To be
@@ -62,8 +68,14 @@ class Builder {
   const std::vector<std::vector<EffectScale>>& effect_scales() const { return effect_scales_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   const std::vector<std::string>& notes() const { return notes_; }
+  const std::optional<Error>& unfit() const { return unfit_; }
 
  private:
+  struct Noise {
+    double sd;
+    double freedom;  // rows, less the random effects that were needed
+  };
+
   void note_knots(const std::string& predictor, const Coding& coding);
   int declare_intercept(Name name, Predictor& predictor);
   std::vector<int32_t> level_codes(int outcome, int grouping, const Frame& frame) const;
@@ -72,9 +84,9 @@ class Builder {
                    const Coding::Matrix& columns, const Rows& rows);
   // Per row of the sample; -1 where its working response says nothing.
   std::vector<int32_t> levels_of(int outcome, int grouping, const PredictorSample& sample) const;
-  // Returns the residual sd. `known` of the rows have a working response.
-  double scale_effects(int outcome, int predictor, const PredictorSample& sample,
-                       std::span<double> residuals, double known);
+  // `known` of the rows have a working response.
+  Noise scale_effects(int outcome, int predictor, const PredictorSample& sample,
+                      std::span<double> residuals, double known);
 
   Structure& structure_;
   const Data& data_;
@@ -82,6 +94,7 @@ class Builder {
   std::vector<std::vector<EffectScale>> effect_scales_;
   std::vector<std::string> warnings_;
   std::vector<std::string> notes_;
+  std::optional<Error> unfit_;
 };
 
 }  // namespace tenon

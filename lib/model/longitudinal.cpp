@@ -6,8 +6,10 @@
 #include <cmath>
 #include <utility>
 
+#include "family/modifiers.hpp"
 #include "model/regression.hpp"
 #include "model/responses.hpp"
+#include "model/spread.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -109,27 +111,33 @@ std::vector<int> declare_own(const std::vector<OwnParameter>& own, const Predict
   return coefficients;
 }
 
-bool has_prior_on_sigma(const Spec& spec) {
-  return spec.default_priors != DefaultPriors::tenon ||
-         std::ranges::any_of(spec.priors, [](const Keyed<PriorSpec>& rule) {
-           return rule.prefix.components.front().starts_with("sigma");
-         });
+std::string exact_fit_in_words(const OutcomeSpec& outcome, const ResponseModel& model,
+                               std::vector<double> values) {
+  const std::string response = outcome.response.expr.to_string();
+  const bool without_zeros = model.zeros != Zeros::none && std::erase(values, 0.0) > 0;
+  if (moments_of(values).sd == 0)
+    return fmt::format("{} is {:g} in every row{}", response, values.front(),
+                       without_zeros ? " where it is not 0" : "");
+  return fmt::format(
+      "the terms fit {} exactly, as they do if it is constant within subjects or computed from a "
+      "term",
+      response);
 }
 
-// Warns where the responses cannot tell how much they vary about their means.
-void review_spread(Builder& builder, const std::string& outcome, const Family& family,
+// Where the responses cannot tell how much they vary about their means.
+void review_spread(Builder& builder, int outcome, const ResponseModel& model,
                    const Responses& responses, const std::vector<OwnParameter>& own,
                    const DeclaredPredictor& main) {
+  const OutcomeSpec& spec = builder.spec().outcomes[outcome];
+  const Family& family = *find_family(model.family);
   if (family.domain == Domain::successes && !own.empty() &&
       std::ranges::all_of(responses.trials, [](double trials) { return trials <= 1; }))
     builder.warn(fmt::format(
         "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
-        in_quotes(outcome), own.front().name));
-  if (family.has_sigma && main.residual_sd == 0 && !has_prior_on_sigma(builder.spec()))
-    builder.warn(
-        fmt::format("In {}, the terms fit the response exactly, so nothing keeps sigma from 0. Is "
-                    "the response constant, overall or within subjects, or computed from a term?",
-                    in_quotes(outcome)));
+        in_quotes(spec.name), own.front().name));
+  if (!main.exact || is_discrete(family.domain) || family.domain == Domain::category) return;
+  builder.note_unfit(lacking_spread(builder, outcome, family.has_sigma ? "sigma" : own.front().name,
+                                    exact_fit_in_words(spec, model, responses.value)));
 }
 
 Coding learn_fixed(const Builder& builder, int outcome, int predictor, bool implicit_intercept) {
@@ -179,7 +187,7 @@ void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& struct
       outcome, 0, std::move(coding),
       {data.frame, defaults.eta.location, defaults.eta.scale, working, has_cuts});
   builder.centre_intercept(outcome, 0, main.centring);
-  review_spread(builder, spec.name, family, responses, defaults.own_parameters, main);
+  review_spread(builder, outcome, model, responses, defaults.own_parameters, main);
 
   for (int p = 1; p < static_cast<int>(spec.predictors.size()); ++p) {
     const RoughScale rough =

@@ -51,6 +51,7 @@ void define_outcomes(Structure& structure, Data& data) {
       structure.outcomes[o].event = define_event(builder, o);
   append(builder.notes(), data.dataset.notes);
   append(builder.warnings(), data.dataset.warnings);
+  data.unfit = builder.unfit();
   lay_out(builder, structure, data.dataset.warnings);
 }
 

@@ -3,11 +3,10 @@
 import csv
 import html.parser
 import io
-import subprocess
 import unicodedata
 import unittest
 
-from project import PROGRAM, ProgramTest, by_name
+from project import ProgramTest, by_name
 
 # Each label, as parameter names spell it.
 LABELS = {"HER2+": "HER2+", "HER2-": "HER2-", "a,b": "`a,b`", "x]": "`x]`", ">=65": ">=65",
@@ -146,16 +145,50 @@ class SavedByPeople(ProgramTest):
         self.write("model.toml", MODEL.format("t + T"))
         self.assertIn("beta[y,T]", self.tenon("check", "model.toml").stdout)
 
-    def test_a_constant_response_is_named_whether_or_not_the_fit_fails(self):
-        self.write("data.csv", as_csv([self.ROWS[0], *((*row[:3], 3) for row in self.ROWS[1:])]))
-        self.write("model.toml", MODEL.format("t").split("[priors]")[0])
-        done = subprocess.run([PROGRAM, "fit", "model.toml"], cwd=self.folder, capture_output=True, text=True)
-        self.assertIn("fit the response exactly", done.stderr)
-
     def test_a_full_stop_does_not_make_another_level(self):
         self.write("data.csv", "id,t,ill,y\na,0,no,1\nb,0,yes,2\nc,0,yes.,3\n")
         self.write("model.toml", MODEL.format("I(ill == 'yes')"))
         self.refused('"yes" and "yes."', "check", "model.toml")
+
+
+class ExactFits(ProgramTest):
+    def model(self, family, formula, y, more="", rows=24):
+        self.write("data.csv", as_csv([("id", "t", "y", "dead"), *((k // 4, k % 4, y(k), k % 3 > 0) for k in range(rows))]))
+        self.write("model.toml", f'[[outcome]]\nname = "y"\ndata = "data.csv"\nformula = "{formula}"\nfamily = "{family}"\n{more}')
+
+    def test_a_constant_response_is_bad_input(self):
+        spreads = {"gaussian": "sigma", "student": "sigma", "lognormal": "sigma", "gamma": "shape", "beta": "precision"}
+        for family, name in spreads.items():
+            self.model(family, "y ~ t + (1 | id)", lambda k: 0.3)
+            message = f'data.csv, column "y": y is 0.3 in every row, which leaves no spread to estimate {name}[y]'
+            self.refused(message, "fit", "model.toml")
+            self.model(family, "y ~ t + (1 | id)", lambda k: 0.3, f'[priors]\n"{name}[y]" = "fixed(2)"')
+            self.tenon("fit", "model.toml")
+
+    def test_so_are_other_exact_fits(self):
+        for fragment, *model in [
+            ("the terms fit y exactly", "gaussian", "y ~ t", lambda k: 1 + k % 4 / 10),
+            ("the terms fit y exactly", "gamma", "y ~ t + (1 | id)", lambda k: 1 + k // 4),
+            ("3 in every row where it is not 0", "lognormal", "y ~ t", lambda k: k % 5 and 3, 'hurdle = "~ 1"'),
+            ("beta[y.sigma,Intercept]", "gaussian", "y ~ t", lambda k: 0, 'sigma = "~ t"'),
+            ("sigma[y]", "gaussian", "y ~ t", lambda k: 3, '[priors]\nsigma = "half_normal(1)"'),
+            ("every event is at time 3", "loglogistic", "Surv(y, dead) ~ t", lambda k: 3 if k % 3 else 2),
+        ]:
+            self.model(*model)
+            self.refused(fragment, "check", "model.toml")
+
+    def test_those_with_a_posterior_are_fitted(self):
+        for model in [
+            ("poisson", "y ~ t", lambda k: 3),
+            ("gaussian", "y ~ t", lambda k: 3 + 1e-6 * (k % 5)),
+            ("gaussian", "y ~ t", lambda k: k, "", 2),
+            ("gaussian", "y ~ 1", lambda k: k % 5 and 3, "censor_below = 1"),
+            ("gaussian", "y ~ t", lambda k: 3, '[priors]\nsigma2 = "inv_gamma(2, 2)"'),
+            ("gaussian", "y ~ 1", lambda k: 3, '[priors]\nbeta = "fixed(0)"'),
+            ("lognormal", "Surv(y, dead) ~ t", lambda k: 3 if k % 3 else 4),
+        ]:
+            self.model(*model)
+            self.tenon("fit", "model.toml")
 
 
 class Accents(ProgramTest):

@@ -1,6 +1,7 @@
 // Learns an event outcome's structure from its data, and declares its parameters.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "model/event/event.hpp"
 #include "model/event/follow_up.hpp"
 #include "model/event/pattern.hpp"
+#include "model/spread.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 
@@ -35,8 +37,8 @@ class EventWriter {
         asked_(builder.spec().outcomes[outcome]),
         family_(check_event_outcome(builder.spec(), outcome)),
         frame_(builder.data().dataset.outcomes[outcome].frame),
-        follow_up_(summarise_follow_up(
-            asked_, frame_, read_spells(builder.spec(), builder.data().dataset, outcome))),
+        spells_(read_spells(builder.spec(), builder.data().dataset, outcome)),
+        follow_up_(summarise_follow_up(asked_, frame_, spells_)),
         defaults_(family_.defaults(follow_up_.scale)) {}
 
   EventStructure write() && {
@@ -47,6 +49,7 @@ class EventWriter {
     learn_baseline();
     Centring centring = declare_predictor(0, defaults_.eta);
     refuse_columns_fixed_by_strata();
+    if (family_.accelerated) review_spread();
     event_.associations = declare_associations(builder_, outcome_, follow_up_, centring);
     if (family_.cuts) {
       declare_log_hazards(std::move(centring));
@@ -151,6 +154,23 @@ class EventWriter {
     }
   }
 
+  // An intercept alone fits events that all come at one time, if no other row rules that time out.
+  void review_spread() {
+    const Predictor& predictor = main_predictor();
+    const auto is_exact = [](const Spell& spell) { return spell.end == Spell::End::exact; };
+    if (predictor.intercept < 0 || !asked_.formula().offsets.empty() ||
+        std::ranges::count_if(spells_, is_exact) <= predictor.fixed->size())
+      return;
+    const double time = std::ranges::find_if(spells_, is_exact)->exit;
+    const auto allows_it = [&](const Spell& spell) {
+      return spell.exit <= time && (!spell.has_event() || time <= spell.limit);
+    };
+    if (!std::ranges::all_of(spells_, allows_it)) return;
+    builder_.note_unfit(
+        lacking_spread(builder_, outcome_, defaults_.own->name,
+                       fmt::format("every event is at time {:g}, and no row lasts longer", time)));
+  }
+
   void declare_log_hazards(Centring centring) {
     Baseline& baseline = event_.baseline;
     const int count = static_cast<int>(baseline.cuts.size()) + family_.cuts->extra_values;
@@ -209,6 +229,7 @@ class EventWriter {
   const OutcomeSpec& asked_;
   const EventFamily& family_;
   const Frame& frame_;
+  const std::vector<Spell> spells_;
   const FollowUp follow_up_;
   const EventDefaults defaults_;
   EventStructure event_;
