@@ -7,8 +7,14 @@
 
 namespace tenon {
 
-// log P(X <= x) or log P(X >= x), for X ~ Gamma(shape, 1).
-Expression log_gamma_tail(Expression log_shape, Expression log_x, Censoring side);
+// log(shape^shape e^-shape / Gamma(shape))
+Expression log_gamma_normaliser(Expression log_shape);
+
+// log P(X <= x) or log P(X >= x), for X ~ Gamma(shape, 1), given log(x / shape).
+Expression log_gamma_tail(Expression log_shape, Expression log_ratio, Censoring side);
+// The same, given log x, for shapes that are known whole numbers, one for each row.
+Expression log_whole_gamma_tail(const std::vector<double>& shapes, Expression log_x,
+                                Censoring side);
 
 // The same for X ~ Beta(a, b).
 Expression log_beta_tail(Expression log_a, Expression log_b, Expression logit_x, Censoring side);

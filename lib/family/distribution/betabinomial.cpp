@@ -20,15 +20,18 @@ namespace {
 constexpr double kFewFactors = 24;
 constexpr double kLargestLogFactor = 25;
 
+// One step of (x + 1) ... (x + n - 1), and of its slope.
+HWY_INLINE void take_factor(Vec x, double k, Vec n, Tangent& product) {
+  const Vec factor = x + k;
+  product.slope = select(n > k, hn::MulAdd(product.slope, factor, product.value), product.slope);
+  product.value = select(n > k, product.value * factor, product.value);
+}
+
 // log((x + 1) ... (x + n - 1)), in the lanes where n is not 0.
 HWY_INLINE Variable<0> log_product(const Variable<0>& x, Vec n) {
-  Vec product = splat(1), slope = splat(0);
-  for (double k = 1; !hn::AllFalse(Tag(), n > k); ++k) {
-    const Vec factor = select(n > k, x.value + k, splat(1));
-    slope = hn::MulAdd(slope, factor, hn::IfThenElseZero(n > k, product));
-    product = product * factor;
-  }
-  return log(chain(product, slope, x));
+  Tangent product{splat(1), splat(0)};
+  for (double k = 1; !hn::AllFalse(Tag(), n > k); ++k) take_factor(x.value, k, n, product);
+  return log(chain(product, x));
 }
 
 // The same for any n.
@@ -58,11 +61,43 @@ HWY_INLINE Number log_rising(const Number& log_x, Vec n) {
   return chain(tangent, log_x);
 }
 
+// log_rising() of a, for the successes, plus that of b. Few trials need only one logarithm.
+template <class LogA, class LogB, class A, class B>
+HWY_INLINE auto log_both_rising(const LogA& log_a, const LogB& log_b, const A& a, const B& b,
+                                Vec successes, Vec failures) {
+  const Vec trials = successes + failures;
+  const Mask is_long =
+      hn::Or(trials > kFewFactors, hn::Max(log_a.value, log_b.value) > kLargestLogFactor);
+  Tangent of_a{splat(1), splat(0)}, of_b = of_a;
+  for (double k = 1; !hn::AllFalse(Tag(), hn::AndNot(is_long, trials > k)); ++k) {
+    take_factor(a.value, k, successes, of_a);
+    take_factor(b.value, k, failures, of_b);
+  }
+  const auto few = select(successes > 0, log_a, 0.0) + select(failures > 0, log_b, 0.0) +
+                   log(chain(of_a, a) * chain(of_b, b));
+  if (hn::AllFalse(Tag(), is_long)) return few;
+  return select(is_long, log_rising(log_a, successes) + log_rising(log_b, failures), few);
+}
+
 struct Density : RowKernel<Density> {
   static HWY_INLINE auto evaluate(Variable<0> log_p, Variable<1> log_q, Variable<2> log_precision,
                                   Vec successes, Vec failures) {
-    return log_rising(log_p + log_precision, successes) +
-           log_rising(log_q + log_precision, failures);
+    const auto log_a = log_p + log_precision;
+    const auto log_b = log_q + log_precision;
+    return log_both_rising(log_a, log_b, exp(log_a), exp(log_b), successes, failures);
+  }
+};
+
+// Under this link, p, q and their logarithms come from one exponential.
+struct LogitDensity : RowKernel<LogitDensity> {
+  static HWY_INLINE auto evaluate(Variable<0> eta, Variable<1> log_precision, Variable<2> precision,
+                                  Vec successes, Vec failures) {
+    const auto [excess, p, q] = logistic(eta.value);
+    const auto log_p = chain(hn::IfThenElseZero(eta.value < 0, eta.value) - excess, q, eta);
+    const auto log_q = chain(hn::IfThenZeroElse(eta.value < 0, -eta.value) - excess, -p, eta);
+    return log_both_rising(log_p + log_precision, log_q + log_precision,
+                           chain(p, p * q, eta) * precision, chain(q, -p * q, eta) * precision,
+                           successes, failures);
   }
 };
 
@@ -125,6 +160,7 @@ namespace tenon {
 namespace {
 
 constexpr RowFunction kDensity = TENON_ROW_FUNCTION(Density);
+constexpr RowFunction kLogitDensity = TENON_ROW_FUNCTION(LogitDensity);
 constexpr RowFunction kNormaliser = TENON_ROW_FUNCTION(Normaliser);
 constexpr RowFunction kLogZero = TENON_ROW_FUNCTION(LogZero);
 constexpr RowFunction kTailOverZero = TENON_ROW_FUNCTION(TailOverZero);
@@ -136,8 +172,13 @@ std::vector<OwnParameter> own_parameters(const Sample& /*sample*/, RoughScale /*
 void add_density(FamilyRows& rows) {
   const Expression log_precision = rows.own(0);
   add_term(call(kNormaliser, {log_precision, constant(rows.sheet(), rows.trials)}));
-  add_term(call(kDensity, {log_success(rows.link, rows.eta), log_failure(rows.link, rows.eta),
-                           log_precision, rows.response(), rows.failures()}));
+  const Expression y = rows.response(), failures = rows.failures();
+  if (rows.link == Link::logit) {
+    add_term(call(kLogitDensity, {rows.eta, log_precision, exp(log_precision), y, failures}));
+  } else {
+    add_term(call(kDensity, {log_success(rows.link, rows.eta), log_failure(rows.link, rows.eta),
+                             log_precision, y, failures}));
+  }
   rows.add_free_term([](double y, double trials) {
     return saturated_binomial(y, trials) - saturated_binomial_kernel(y, trials);
   });

@@ -25,13 +25,6 @@ struct Density : RowKernel<Density> {
   }
 };
 
-// log(shape^shape e^-shape / Gamma(shape))
-struct Normaliser : RowKernel<Normaliser> {
-  static HWY_INLINE auto evaluate(Variable<0> log_shape) {
-    return 0.5 * log_shape - kLogSqrtTwoPi - stirling_error(exp(log_shape));
-  }
-};
-
 }  // namespace
 }  // namespace tenon::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -41,7 +34,6 @@ namespace tenon {
 namespace {
 
 constexpr RowFunction kDensity = TENON_ROW_FUNCTION(Density);
-constexpr RowFunction kNormaliser = TENON_ROW_FUNCTION(Normaliser);
 
 RoughScale rough_scale(const Sample& sample) {
   if (sample.y.empty()) return {};
@@ -54,14 +46,13 @@ std::vector<OwnParameter> own_parameters(const Sample& /*sample*/, RoughScale /*
 
 void add_density(FamilyRows& rows) {
   const Expression log_shape = rows.own(0);
-  add_term(call(kNormaliser, {log_shape}));
+  add_term(log_gamma_normaliser(log_shape));
   add_term(call(kDensity, {rows.eta, exp(log_shape), rows.log_response()}));
   rows.add_free_term([](double y, double) { return -std::log(y); });
 }
 
 Expression log_tail(FamilyRows& rows, Censoring side) {
-  const Expression log_shape = rows.own(0);
-  return log_gamma_tail(log_shape, rows.log_response() + log_shape - rows.eta, side);
+  return log_gamma_tail(rows.own(0), rows.log_response() - rows.eta, side);
 }
 
 // A draw too small for a double must still be positive.

@@ -46,7 +46,9 @@ void add_density(FamilyRows& rows) {
 
 // Y >= k when the k-th arrival of a unit Poisson process comes before the mean.
 Expression log_tail(FamilyRows& rows, Censoring side) {
-  return log_gamma_tail(rows.log_first_above(side), rows.eta, opposite(side));
+  std::vector<double> arrivals = rows.y;
+  for (double& k : arrivals) k = first_above(k, side);
+  return log_whole_gamma_tail(arrivals, rows.eta, opposite(side));
 }
 
 }  // namespace

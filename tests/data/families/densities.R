@@ -89,6 +89,13 @@ table <- rbind(
   cases("betabinomial", links, c(-9, 0.4), c(0, 5), c(0.3, 400), trials = 12),
   cases("gamma", "log", c(-6, 0.5, 30), c(0.2, 1.7), c(0.05, 2, 3000)),
   cases("beta", "logit", c(-6, 0.5), c(1e-9, 0.62), c(0.4, 7, 900)),
+  # On both sides of each change of method, and where exponentials overflow.
+  cases("poisson", "log", c(2.7, 3.2, 50), c(15, 16), side = sides[-1]),
+  cases("gamma", "log", c(-200, -1.8, -1.6, -0.4, -0.3), 1, 2, side = sides[-1]),
+  cases("student", "identity", 0, c(-1.5, -1.4, 1.4, 1.5), 1, 5, side = sides[-1]),
+  cases("beta", "logit", -650, 0.3, 3, side = sides[-1]),
+  cases("negbinomial", "log", -650, 3, 3, side = sides[-1]),
+  cases("betabinomial", links[1:2], 0.4, 9, 6, trials = 24:25, side = "none"),
   cases("ordinal", c("logit", "probit"), c(-70, -1, 0.2, 3, 70), 1:3, -0.5, 1.1, side = "none"),
   cases("poisson", "log", c(-40, 1.2), c(0, 2), zeros = both),
   cases("poisson", "log", 1.2, c(0, 2), zeros = both, zero_link = links[-1]),
