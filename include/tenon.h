@@ -154,19 +154,22 @@ void tenon_table_free(tenon_table* table);
 
 /* Builds the model in a TOML file. With no tables (NULL, 0), each outcome's `data` is a CSV file
  * beside the model file; otherwise it names one of the `count` tables, and no data file is read.
- * The caller frees the model. Thread-safe. */
+ * Of the options, `threads` counts. The caller frees the model. Thread-safe. */
 tenon_status tenon_model_read(const char* path, const tenon_table* const* tables, int64_t count,
-                              tenon_model** model, tenon_error** error);
+                              const tenon_options* options, tenon_model** model,
+                              tenon_error** error);
 
 /* The same from a model file's text. Data files are found from the working directory. The caller
  * frees the model. Thread-safe. */
 tenon_status tenon_model_parse(const char* text, const tenon_table* const* tables, int64_t count,
-                               tenon_model** model, tenon_error** error);
+                               const tenon_options* options, tenon_model** model,
+                               tenon_error** error);
 
 /* Builds `model` again on other tables, with the same levels, bases, cuts and priors, so that its
  * parameters keep their names and meaning. The caller frees the new model. Thread-safe. */
 tenon_status tenon_model_rebuild(const tenon_model* model, const tenon_table* const* tables,
-                                 int64_t count, tenon_model** rebuilt, tenon_error** error);
+                                 int64_t count, const tenon_options* options, tenon_model** rebuilt,
+                                 tenon_error** error);
 
 /* Frees the handle, which no other thread may be using. */
 void tenon_model_free(tenon_model* model);

@@ -45,7 +45,7 @@ Sides fit_both(Session& session) {
   if (session.arguments().has("--method")) {
     print_message("warning", "--method did nothing, as both engines run without --against");
   }
-  const auto model = read_model(path);
+  const auto model = session.read_model(path);
   Sides sides;
   session.set("method", "inla");
   sides.fit = session.fit(model.get());

@@ -8,7 +8,7 @@ namespace {
 Options check_options() { return join({{kModel, kQuantity}, output_options()}); }
 
 void check(Session& session) {
-  const auto model = read_model(session.arguments().one("MODEL"));
+  const auto model = session.read_model(session.arguments().one("MODEL"));
   session.deliver(session.report(tenon_model_report, model.get()));
 }
 
@@ -28,7 +28,7 @@ Options fit_options() {
 }
 
 void fit(Session& session) {
-  summarise(session, session.fit(read_model(session.arguments().one("MODEL")).get()));
+  summarise(session, session.fit(session.read_model(session.arguments().one("MODEL")).get()));
 }
 
 Options summary_options() {

@@ -18,10 +18,6 @@ std::string why_unused(Reader reader) {
 
 }  // namespace
 
-Owned<tenon_model> read_model(const char* path) {
-  return make<tenon_model>(tenon_model_read, path, nullptr, 0);
-}
-
 Session::Session(Invocation invocation)
     : arguments_(std::move(invocation.arguments)),
       options_(make<tenon_options>(tenon_options_new)) {
@@ -74,6 +70,10 @@ void Session::used(Reader reader) {
   std::erase_if(unused_, [&](const Option& option) { return option.reader == reader; });
   const bool has_goal = arguments_.has("--until-ess") || arguments_.has("--until-mcse");
   if (reader == Reader::mcmc && has_goal) used(Reader::goal);
+}
+
+Owned<tenon_model> Session::read_model(const char* path) const {
+  return make<tenon_model>(tenon_model_read, path, nullptr, 0, options());
 }
 
 Owned<tenon_fit> Session::fit(const tenon_model* model) {

@@ -12,8 +12,6 @@
 
 namespace cli {
 
-Owned<tenon_model> read_model(const char* path);
-
 class Session {
  public:
   explicit Session(Invocation invocation);
@@ -25,6 +23,7 @@ class Session {
   // The options of this reader have had their effect; deliver() warns of any others.
   void used(Option::Reader reader);
 
+  Owned<tenon_model> read_model(const char* path) const;
   Owned<tenon_fit> fit(const tenon_model* model);
   // Loads, imports or makes the fit that the paths stand for; as `usual` says, if they do not tell.
   Owned<tenon_fit> open_fit(std::span<const std::string> paths, Source usual);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "family/sheet.hpp"
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 
@@ -13,7 +14,7 @@ namespace tenon {
 template <class T>
 std::vector<T> take_rows(const std::vector<T>& values, std::span<const int32_t> rows) {
   if (values.empty()) return {};
-  std::vector<T> taken(rows.size());
+  std::vector<T> taken = large_vector<T>(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) taken[i] = values[rows[i]];
   return taken;
 }

@@ -58,7 +58,7 @@ struct Sample {
   Link link;
   int categories;
   std::vector<double> y;
-  std::vector<double> trials;
+  double trials = 0;  // of all rows
 };
 
 // What one response is drawn from.

@@ -59,8 +59,7 @@ RoughScale mean_and_sd(std::span<const double> values) {
 }
 
 RoughScale link_of_mean(const Sample& sample) {
-  return {.location =
-              apply_link(sample.link, (total(sample.y) + 0.5) / (total(sample.trials) + 1))};
+  return {.location = apply_link(sample.link, (total(sample.y) + 0.5) / (sample.trials + 1))};
 }
 
 OwnParameter sigma_parameter(RoughScale eta) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "family/probability.hpp"
 #include "numeric/error.hpp"
 
@@ -23,21 +21,6 @@ bool family_has_zeros(const ResponseModel& model) {
   const Domain domain = family_of(model).domain;
   if (is_discrete(domain)) return model.zeros != Zeros::hurdle;
   return model.zeros == Zeros::none && (domain == Domain::real || domain == Domain::category);
-}
-
-Responses standardise(const ResponseModel& model, Responses rows) {
-  const Domain domain = family_of(model).domain;
-  rows.trials.resize(rows.value.size(), 1);
-  rows.censoring.resize(rows.value.size(), Censoring::none);
-  for (size_t row = 0; row < rows.value.size(); ++row) {
-    double& y = rows.value[row];
-    Censoring& side = rows.censoring[row];
-    if (domain == Domain::category) y -= model.lowest_category;
-    if (is_discrete(domain) && side == Censoring::below) y = std::floor(y);
-    if (is_discrete(domain) && side == Censoring::above) y = std::ceil(y);
-    if (domain != Domain::real && side == Censoring::below && y == 0) side = Censoring::none;
-  }
-  return rows;
 }
 
 PredictorColumns add_predictors(Predictors predictors, Sheet& sheet) {

@@ -1,6 +1,8 @@
 // What the files behind response.hpp share: a model's family with its modifiers applied.
 #pragma once
 
+#include <cmath>
+
 #include "family/family_rows.hpp"
 #include "family/response.hpp"
 
@@ -19,9 +21,24 @@ bool is_truncated(const ResponseModel& model);
 // Whether a response of exactly 0 may come from the family, and not only from a zero part.
 bool family_has_zeros(const ResponseModel& model);
 
-// Every row has its trials and censoring, categories are numbered from 0, a count's limit is whole,
-// and a response censored below at the least possible value, 0, is that value.
-Responses standardise(const ResponseModel& model, Responses rows);
+// Categories are numbered from 0, a count's limit is whole, and a response censored below at the
+// least possible value, 0, is that value.
+struct StandardRow {
+  double y;
+  double trials;
+  Censoring side;
+};
+
+inline StandardRow standard_row(const ResponseModel& model, Domain domain, const Responses& rows,
+                                size_t row) {
+  double y = rows.value[row];
+  Censoring side = rows.censoring.empty() ? Censoring::none : rows.censoring[row];
+  if (domain == Domain::category) y -= model.lowest_category;
+  if (is_discrete(domain) && side == Censoring::below) y = std::floor(y);
+  if (is_discrete(domain) && side == Censoring::above) y = std::ceil(y);
+  if (domain != Domain::real && side == Censoring::below && y == 0) side = Censoring::none;
+  return {y, rows.trials.empty() ? 1 : rows.trials[row], side};
+}
 
 // The family's view of a sheet's predictors: under `marginal`, its eta is that of the positives.
 FamilyRows family_rows(const ResponseModel& model, PredictorColumns predictors, Sheet& sheet);

@@ -145,7 +145,9 @@ std::optional<BadResponse> find_bad_response(const ResponseModel& model, const R
     return BadResponse{
         0, "every response is the same, but an ordinal one needs two categories or more"};
   }
+  const bool any_number = domain == Domain::real && rows.trials.empty();
   for (size_t row = 0; row < rows.value.size(); ++row) {
+    if (any_number && std::isfinite(rows.value[row])) continue;
     std::string problem =
         problem_of(model, domain, rows.value[row], rows.trials.empty() ? 1 : rows.trials[row],
                    rows.censoring.empty() ? Censoring::none : rows.censoring[row]);

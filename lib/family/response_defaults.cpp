@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <cmath>
 
 #include "family/modifiers.hpp"
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 namespace {
@@ -10,25 +10,28 @@ namespace {
 Sample sample_of(const ResponseModel& model, const Responses& rows) {
   const Domain domain = family_of(model).domain;
   const bool keeps_zeros = family_has_zeros(model);
-  Sample sample{model.link, model.categories, {}, {}};
-  sample.y.reserve(rows.value.size());
-  sample.trials.reserve(rows.value.size());
+  Sample sample{model.link, model.categories, {}};
+  reserve_large(sample.y, rows.value.size());
   for (size_t row = 0; row < rows.value.size(); ++row) {
-    const double y = rows.value[row];
+    const auto [y, trials, side] = standard_row(model, domain, rows, row);
     const bool too_small = domain != Domain::real && y < 0;
     const bool too_large =
-        (domain == Domain::successes || domain == Domain::proportion) && y > rows.trials[row];
+        (domain == Domain::successes || domain == Domain::proportion) && y > trials;
     if (too_small || too_large || (y == 0 && !keeps_zeros)) continue;
     sample.y.push_back(y);
-    sample.trials.push_back(rows.trials[row]);
+    sample.trials += trials;
   }
   return sample;
 }
 
 // Where the family has zeros of its own, it is given half of them.
 double rough_zero_probability(const ResponseModel& model, const Responses& rows) {
-  const double share = (static_cast<double>(std::ranges::count(rows.value, 0.0)) + 0.5) /
-                       (static_cast<double>(rows.value.size()) + 1);
+  const Domain domain = family_of(model).domain;
+  double zeros = 0;
+  for (size_t row = 0; row < rows.value.size(); ++row) {
+    zeros += standard_row(model, domain, rows, row).y == 0;
+  }
+  const double share = (zeros + 0.5) / (static_cast<double>(rows.value.size()) + 1);
   return family_has_zeros(model) ? share / 2 : share;
 }
 
@@ -36,8 +39,7 @@ double rough_zero_probability(const ResponseModel& model, const Responses& rows)
 
 ResponseDefaults response_defaults(const ResponseModel& model, const Responses& rows) {
   const Family& family = family_of(model);
-  const Responses standard = standardise(model, rows);
-  const Sample sample = sample_of(model, standard);
+  const Sample sample = sample_of(model, rows);
   ResponseDefaults defaults;
   defaults.eta = family.rough_scale(sample);
   if (family.own_parameters != nullptr) {
@@ -48,7 +50,7 @@ ResponseDefaults response_defaults(const ResponseModel& model, const Responses& 
     defaults.own_parameters.erase(defaults.own_parameters.begin());
   }
   if (model.zeros != Zeros::none) {
-    const double zero = rough_zero_probability(model, standard);
+    const double zero = rough_zero_probability(model, rows);
     defaults.zero.location = apply_link(model.zero_link, zero);
     if (model.marginal) {
       defaults.eta.location =

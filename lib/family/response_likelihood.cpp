@@ -11,6 +11,7 @@
 #include "family/design.hpp"
 #include "family/modifiers.hpp"
 #include "family/probability.hpp"
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 namespace {
@@ -35,7 +36,8 @@ class LikelihoodWriter {
                    Likelihood& likelihood)
       : model_(model),
         family_(family_of(model)),
-        rows_(standardise(model, std::move(rows))),
+        rows_(std::move(rows)),
+        count_(rows_.value.size()),
         predictors_(std::move(predictors)),
         likelihood_(likelihood) {}
 
@@ -52,11 +54,11 @@ class LikelihoodWriter {
  private:
   void sort_rows() {
     const bool own_zeros = family_has_zeros(model_);
-    plain_[static_cast<int>(Censoring::none)].reserve(rows_.value.size());
+    reserve_large(plain_[static_cast<int>(Censoring::none)], rows_.value.size());
     for (int32_t row = 0; row < std::ssize(rows_.value); ++row) {
-      const double y = rows_.value[row];
-      const Censoring side = rows_.censoring[row];
-      if (is_certain(family_.domain, y, rows_.trials[row], side)) continue;
+      const auto [y, trials, side] = standard_row(model_, family_.domain, rows_, row);
+      rows_.value[row] = y;
+      if (is_certain(family_.domain, y, trials, side)) continue;
       const bool zero = model_.zeros != Zeros::none && holds_zero(y, side);
       if (zero && (own_zeros || side != Censoring::none)) {
         mixed_[static_cast<int>(side)].push_back(row);
@@ -72,28 +74,28 @@ class LikelihoodWriter {
 
   Sheet& new_sheet(const RowList& list) {
     Sheet& sheet = likelihood_.sheets.emplace_back();
-    sheet.owner = take_rows(rows_.subject, list);
+    sheet.owner = take(rows_.subject, list);
     return sheet;
   }
 
-  // A row is in one list at most, so a list of them all is the design's only user.
-  Design take_eta(const RowList& list) {
-    return list.size() == rows_.value.size() ? std::move(predictors_.eta)
-                                             : take_rows(predictors_.eta, list);
+  // A row is in one plain or mixed list at most, so such a list of them all is the last user.
+  template <class ByRow>
+  ByRow take(ByRow& all, const RowList& list) const {
+    return list.size() == count_ && &list != &binary_ ? std::move(all) : take_rows(all, list);
   }
 
   PredictorColumns add_columns(const RowList& list, bool with_zero, Sheet& sheet) {
-    Predictors taken{take_eta(list)};
+    Predictors taken{take(predictors_.eta, list)};
     if (with_zero) taken.zero = take_rows(predictors_.zero.value(), list);
     if (model_.sigma_predictor) taken.log_sigma = take_rows(predictors_.log_sigma.value(), list);
     return add_predictors(std::move(taken), sheet);
   }
 
-  FamilyRows with_data(const RowList& list, PredictorColumns columns, Sheet& sheet) const {
+  FamilyRows with_data(const RowList& list, PredictorColumns columns, Sheet& sheet) {
     FamilyRows rows = family_rows(model_, columns, sheet);
-    rows.y = take_rows(rows_.value, list);
-    rows.trials = take_rows(rows_.trials, list);
-    rows.free_terms.resize(list.size());
+    rows.y = take(rows_.value, list);
+    rows.trials = rows_.trials.empty() ? large_vector(list.size(), 1.0) : take(rows_.trials, list);
+    rows.free_terms = large_vector<double>(list.size());
     return rows;
   }
 
@@ -105,8 +107,8 @@ class LikelihoodWriter {
   }
 
   void add_gaussian(const RowList& list) {
-    GaussianSheet sheet{take_rows(rows_.subject, list), take_rows(rows_.value, list),
-                        take_eta(list), model_.parameters.at(0)};
+    GaussianSheet sheet{take(rows_.subject, list), take(rows_.value, list),
+                        take(predictors_.eta, list), model_.parameters.at(0)};
     if (family_.domain == Domain::positive) {
       for (size_t row = 0; row < list.size(); ++row) {
         sheet.response[row] = std::log(sheet.response[row]);
@@ -160,7 +162,8 @@ class LikelihoodWriter {
 
   const ResponseModel& model_;
   const Family& family_;
-  const Responses rows_;
+  Responses rows_;  // standard, once they are sorted
+  const size_t count_;
   Predictors predictors_;
   Likelihood& likelihood_;
   RowList plain_[3];  // by censoring

@@ -9,6 +9,7 @@
 #include "model/design/grouping.hpp"
 #include "model/regression.hpp"
 #include "model/weak_effects.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 
@@ -27,7 +28,7 @@ struct Residuals {
 };
 
 Residuals residuals_of(std::span<const double> working, std::span<const double> offset) {
-  Residuals r{{working.begin(), working.end()}};
+  Residuals r{large_copy(working)};
   for (size_t i = 0; i < r.values.size(); ++i) {
     if (!offset.empty()) r.values[i] -= offset[i];
     if (!std::isfinite(r.values[i])) continue;
@@ -160,7 +161,7 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
   target.fixed = std::move(fixed);
   const Noise noise = scale_effects(outcome, predictor, sample, residuals.values, residuals.known);
   const auto coefficients = static_cast<double>(names.size() + intercept);
-  return {std::move(centring), noise.sd, noise.sd == 0 && noise.freedom > coefficients};
+  return {std::move(centring), noise.sd, noise.freedom > coefficients};
 }
 
 void Builder::note_knots(const std::string& predictor, const Coding& coding) {
@@ -182,7 +183,7 @@ int Builder::declare_intercept(Name name, Predictor& predictor) {
 
 std::vector<int32_t> Builder::level_codes(int outcome, int grouping, const Frame& frame) const {
   const Grouping& factor = structure_.groupings[grouping];
-  return factor.of_subjects ? data_.owners[outcome]
+  return factor.of_subjects ? large_copy(data_.owners[outcome])
                             : group_codes(frame, factor.columns, factor.levels);
 }
 
@@ -190,7 +191,7 @@ std::vector<int32_t> Builder::levels_of(int outcome, int grouping,
                                         const PredictorSample& sample) const {
   const Rows& rows = sample.rows;
   const std::vector<int32_t> codes = level_codes(outcome, grouping, rows.frame());
-  std::vector<int32_t> levels(rows.size());
+  std::vector<int32_t> levels = large_vector<int32_t>(rows.size());
   for (size_t i = 0; i < levels.size(); ++i)
     levels[i] = std::isfinite(sample.working[i]) ? codes[rows.frame_row(i)] : -1;
   return levels;

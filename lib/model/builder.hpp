@@ -28,9 +28,9 @@ struct PredictorSample {
 };
 
 struct DeclaredPredictor {
-  Centring centring;   // the columns' means
-  double residual_sd;  // of the working response, within any subjects; 0 for a perfect fit
-  bool exact;          // whether the fit is perfect, and with rows to spare
+  Centring centring;    // the columns' means
+  double residual_sd;   // of the working response, within any subjects; 0 for a perfect fit
+  bool has_spare_rows;  // more than the coefficients and effects of that fit
 };
 
 // The default prior and start of a random effect's standard deviation.

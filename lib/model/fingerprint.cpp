@@ -62,16 +62,6 @@ uint64_t hash_frame(const Frame& frame) {
   return sum;
 }
 
-uint64_t hash_data(const Dataset& dataset) {
-  Hash hash;
-  hash(dataset.subjects);
-  for (const OutcomeData& outcome : dataset.outcomes) {
-    hash(hash_frame(outcome.frame), outcome.subject, outcome.censored);
-    if (outcome.history) hash(hash_frame(outcome.history->frame), outcome.history->from);
-  }
-  return hash.value();
-}
-
 void add_coding(const Coding& coding, Hash& hash) {
   for (const CodedVariable& v : coding.state().variables)
     hash(v.kind, v.expression, v.levels, v.degree, v.intercept, v.knots, v.alpha, v.norm2);
@@ -146,8 +136,18 @@ uint64_t hash_priors(const Layout& layout) {
 
 }  // namespace
 
-Fingerprints take_fingerprints(const Structure& structure, const Dataset& dataset) {
-  return {hash_data(dataset), hash_likelihood(structure), hash_priors(structure.layout)};
+uint64_t hash_data(const Dataset& dataset) {
+  Hash hash;
+  hash(dataset.subjects);
+  for (const OutcomeData& outcome : dataset.outcomes) {
+    hash(hash_frame(outcome.frame), outcome.subject, outcome.censored);
+    if (outcome.history) hash(hash_frame(outcome.history->frame), outcome.history->from);
+  }
+  return hash.value();
+}
+
+Fingerprints take_fingerprints(const Structure& structure, uint64_t data_hash) {
+  return {data_hash, hash_likelihood(structure), hash_priors(structure.layout)};
 }
 
 }  // namespace tenon

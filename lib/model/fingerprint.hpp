@@ -6,7 +6,9 @@
 
 namespace tenon {
 
-// Neither the order of rows, nor unused columns, nor starting values count.
-Fingerprints take_fingerprints(const Structure& structure, const Dataset& dataset);
+// Neither the order of rows nor unused columns count.
+uint64_t hash_data(const Dataset& dataset);
+// Starting values do not count.
+Fingerprints take_fingerprints(const Structure& structure, uint64_t data_hash);
 
 }  // namespace tenon

@@ -10,6 +10,7 @@
 #include "model/regression.hpp"
 #include "model/responses.hpp"
 #include "model/spread.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -64,7 +65,8 @@ std::vector<double> working_response(const ResponseModel& model, Domain domain,
   if (domain == Domain::category) return {};
   if (domain == Domain::successes)
     return offset.empty() ? linearised_shares(model.link, rows) : std::vector<double>();
-  std::vector<double> working = rows.value;
+  std::vector<double> working = large_copy(rows.value);
+  if (domain == Domain::real && model.zeros == Zeros::none) return working;
   const double level = location - moments_of(offset).mean;
   const auto padding = [&](double log_mean) { return 0.5 * std::exp(std::min(0.0, log_mean)); };
   const double usual_padding = padding(level);
@@ -135,9 +137,19 @@ void review_spread(Builder& builder, int outcome, const ResponseModel& model,
     builder.warn(fmt::format(
         "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
         in_quotes(spec.name), own.front().name));
-  if (!main.exact || is_discrete(family.domain) || family.domain == Domain::category) return;
-  builder.note_unfit(lacking_spread(builder, outcome, family.has_sigma ? "sigma" : own.front().name,
-                                    exact_fit_in_words(spec, model, responses.value)));
+  if (main.residual_sd > 0 || is_discrete(family.domain) || family.domain == Domain::category)
+    return;
+  const std::string parameter = family.has_sigma ? "sigma" : own.front().name;
+  std::optional<Error> error =
+      lacking_spread(builder, outcome, parameter, exact_fit_in_words(spec, model, responses.value));
+  if (main.has_spare_rows) {
+    builder.note_unfit(std::move(error));
+  } else if (error) {
+    builder.warn(
+        fmt::format("In {}, the terms fit the response exactly with no rows to spare, so {} rests "
+                    "on its prior.",
+                    in_quotes(spec.name), parameter));
+  }
 }
 
 Coding learn_fixed(const Builder& builder, int outcome, int predictor, bool implicit_intercept) {
@@ -161,7 +173,7 @@ void define_longitudinal(Builder& builder, int outcome, OutcomeStructure& struct
   const OutcomeData& data = builder.data().dataset.outcomes[outcome];
   ResponseModel& model = structure.response = read_response_model(spec, data);
   structure.response_levels = data.response_levels;
-  for (const double time : data.time) structure.last_time = std::fmax(structure.last_time, time);
+  for (const double time : data.time) structure.last_time = std::max(structure.last_time, time);
   const Family& family = *find_family(model.family);
   const bool has_cuts = family.domain == Domain::category;
   if (has_cuts && !spec.formula().exnex.empty())

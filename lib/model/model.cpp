@@ -12,6 +12,7 @@
 #include "model/prior/lay_out.hpp"
 #include "model/random_terms.hpp"
 #include "model/subjects.hpp"
+#include "numeric/parallel.hpp"
 #include "spec/limits.hpp"
 
 namespace tenon {
@@ -69,27 +70,33 @@ Structure learn_structure(Spec spec, Data& data) {
 
 }  // namespace
 
-Model::Model(Spec spec, std::span<const Table> tables) : data_{load_dataset(spec, tables)} {
-  bind(learn_structure(std::move(spec), data_));
+Model::Model(Spec spec, std::span<const Table> tables, int threads)
+    : data_{load_dataset(spec, tables, DataPurpose::fit, threads)} {
+  bind(learn_structure(std::move(spec), data_), threads);
 }
 
 Model::Model(Spec spec, Dataset dataset) : data_{std::move(dataset)} {
-  bind(learn_structure(std::move(spec), data_));
+  bind(learn_structure(std::move(spec), data_), 1);
 }
 
-Model::Model(const Structure& structure, std::span<const Table> tables)
-    : data_{load_dataset(structure.spec, tables, DataPurpose::reuse)} {
+Model::Model(const Structure& structure, std::span<const Table> tables, int threads)
+    : data_{load_dataset(structure.spec, tables, DataPurpose::reuse, threads)} {
   Structure copy = structure;
   read_levels(copy, data_.dataset);
   assign_subjects(copy, data_);
-  bind(std::move(copy));
+  bind(std::move(copy), threads);
 }
 
-void Model::bind(Structure structure) {
+void Model::bind(Structure structure, int threads) {
   place_clusters(structure);
-  likelihood_ = make_likelihood(structure, data_);
+  uint64_t data_hash = 0;
+  const bool large = data_.owners.front().size() >= kLeastRowsForThreads;
+  parallel_for(2, large ? threads : 1, [&](int task, int) {
+    if (task == 0) likelihood_ = make_likelihood(structure, data_);
+    if (task == 1) data_hash = hash_data(data_.dataset);
+  });
   put_gaussian_effects_first(structure, likelihood_);
-  structure.fingerprints = take_fingerprints(structure, data_.dataset);
+  structure.fingerprints = take_fingerprints(structure, data_hash);
   parameter_map_.emplace(structure.layout);
   require_few_parameters(count_parameters(*parameter_map_));
   structure_ = std::make_shared<const Structure>(std::move(structure));

@@ -19,12 +19,12 @@ namespace tenon {
 class Model {
  public:
   // With no tables, reads the files that the outcomes name. With any, reads no file.
-  explicit Model(Spec spec, std::span<const Table> tables = {});
+  explicit Model(Spec spec, std::span<const Table> tables = {}, int threads = 1);
   // On data that were loaded for the same outcomes, as when only the priors change.
   Model(Spec spec, Dataset dataset);
   // On new tables, with the structure's levels, bases, cuts and priors. Subjects and clusters are
   // those of the new tables.
-  Model(const Structure& structure, std::span<const Table> tables);
+  Model(const Structure& structure, std::span<const Table> tables, int threads = 1);
 
   // Subject effects that only Gaussian sheets read come first.
   const Likelihood& likelihood() const { return likelihood_; }
@@ -39,7 +39,7 @@ class Model {
   RandomEffects random_effects() const { return {*structure_, &data_}; }
 
  private:
-  void bind(Structure structure);
+  void bind(Structure structure, int threads);
 
   std::shared_ptr<const Structure> structure_;
   Data data_;

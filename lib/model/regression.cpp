@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 namespace {
@@ -15,12 +16,16 @@ constexpr double kRounding = 1e-13;
 // In four interleaved parts, which the processor can overlap.
 template <class Term>
 double sum_of(size_t count, Term term) {
-  double part[4] = {};
+  double a = 0, b = 0, c = 0, d = 0;
   size_t i = 0;
-  for (; i + 4 <= count; i += 4)
-    for (size_t k = 0; k < 4; ++k) part[k] += term(i + k);
-  for (; i < count; ++i) part[0] += term(i);
-  return (part[0] + part[2]) + (part[1] + part[3]);
+  for (; i + 4 <= count; i += 4) {
+    a += term(i);
+    b += term(i + 1);
+    c += term(i + 2);
+    d += term(i + 3);
+  }
+  for (; i < count; ++i) a += term(i);
+  return (a + c) + (b + d);
 }
 
 double dot(std::span<const double> a, std::span<const double> b) {
@@ -91,17 +96,20 @@ Explained fit_within_levels(std::span<const double> column, bool centred,
   struct Sums {
     double count = 0, z = 0, zz = 0, r = 0, zr = 0;
   };
-  std::vector<Sums> sums(*std::max_element(level.begin(), level.end()) + 1);
-  for (size_t i = 0; i < level.size(); ++i) {
-    if (level[i] < 0) continue;
-    Sums& s = sums[level[i]];
-    s = {s.count + 1, s.z + column[i], s.zz + column[i] * column[i], s.r + residuals[i],
-         s.zr + column[i] * residuals[i]};
+  std::vector<Sums> sums = large_vector<Sums>(std::ranges::max(level) + 1);
+  // A level's rows tend to be together, and its sums then stay in registers.
+  for (size_t start = 0, i = 0; start < level.size(); start = i) {
+    const int32_t l = level[start];
+    Sums s = l < 0 ? Sums{} : sums[l];
+    for (; i < level.size() && level[i] == l; ++i)
+      s = {s.count + 1, s.z + column[i], s.zz + column[i] * column[i], s.r + residuals[i],
+           s.zr + column[i] * residuals[i]};
+    if (l >= 0) sums[l] = s;
   }
   struct Line {
     double centre = 0, slope = 0;
   };
-  std::vector<Line> lines(sums.size());
+  std::vector<Line> lines = large_vector<Line>(sums.size());
   Explained explained;
   for (size_t l = 0; l < sums.size(); ++l) {
     const Sums& s = sums[l];

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "family/event/event_family.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 #include "table/cell_text.hpp"
@@ -154,7 +155,7 @@ Responses read_responses(const Structure& structure, const Data& data, int outco
   const OutcomeSpec& spec = structure.spec.outcomes[outcome];
   const OutcomeStructure& learned = structure.outcomes[outcome];
   const OutcomeData& rows = data.dataset.outcomes[outcome];
-  Responses responses{data.owners[outcome], rows.response.front()};
+  Responses responses{large_copy(data.owners[outcome]), large_copy(rows.response.front())};
   recode(spec, rows, learned.response_levels, responses.value);
   if (spec.response.kind == Response::Kind::trials) {
     responses.trials = rows.response[1];

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "model/design/grouping.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 
@@ -140,7 +141,7 @@ void read_levels(Structure& structure, const Dataset& dataset) {
   for (size_t g = 0; g < structure.groupings.size(); ++g) {
     Grouping& grouping = structure.groupings[g];
     if (is_key(grouping, structure.spec)) {
-      grouping.levels = dataset.subjects;
+      grouping.levels = large_copy(dataset.subjects);
       continue;
     }
     std::vector<const Frame*> frames;
@@ -187,7 +188,7 @@ void assign_subjects(Structure& structure, Data& data) {
   const size_t g = grouping ? grouping - structure.groupings.data() : 0;
   if (structure.subjects == Subjects::key) {
     data.subjects = static_cast<int>(data.dataset.subjects.size());
-    for (const OutcomeData& rows : outcomes) data.owners.push_back(rows.subject);
+    for (const OutcomeData& rows : outcomes) data.owners.push_back(large_copy(rows.subject));
     if (grouping) label_key_levels(structure, g, data);
   } else {
     if (grouping) data.labels = grouping->levels;

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "numeric/error.hpp"
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 namespace {
@@ -41,7 +42,7 @@ std::string read_file(const std::string& path, int64_t limit) {
   const uintmax_t size = std::filesystem::file_size(path, not_regular);
   if (!not_regular) {
     require_within(path, size, limit);
-    bytes.reserve(size + kChunk);
+    reserve_large(bytes, size + kChunk);
   }
   for (size_t count = kChunk; count == kChunk;) {
     const size_t start = bytes.size();

@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -13,7 +12,10 @@ namespace tenon {
 bool may_need_composing(std::string_view text) {
   constexpr unsigned char kLeadOfU0300 = 0xCC;
   unsigned char highest = 0;
-  for (const char byte : text) highest = std::max(highest, static_cast<unsigned char>(byte));
+  const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
+  const size_t size = text.size();
+#pragma omp simd reduction(max : highest)
+  for (size_t i = 0; i < size; ++i) highest = bytes[i] > highest ? bytes[i] : highest;
   return highest >= kLeadOfU0300;
 }
 

@@ -52,9 +52,7 @@ Fit read_fit(const saved::Sections& sections) {
     fit.structure = fit.model->structure();
   } else {
     Fingerprints& fingerprints = contents.structure.fingerprints;
-    const uint64_t data = fingerprints.data;
-    fingerprints = take_fingerprints(contents.structure, {});
-    fingerprints.data = data;
+    fingerprints = take_fingerprints(contents.structure, fingerprints.data);
     fit.structure = std::make_shared<const Structure>(std::move(contents.structure));
   }
   fit.parameters = fit.structure->layout.parameters;

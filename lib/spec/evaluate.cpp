@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "spec/calls.hpp"
 #include "spec/elementwise.hpp"
@@ -54,7 +55,7 @@ class Evaluator {
 
   // The expression has been checked.
   Values operator()(const Expr& expr) const {
-    if (expr.kind == Expr::Kind::number) return {std::vector<double>(rows_, expr.number)};
+    if (expr.kind == Expr::Kind::number) return {large_vector(rows_, expr.number)};
     if (expr.is_variable()) return variable(expr);
     if (const auto test = as_label_test(expr)) return {label_test(*test)};
     if (const auto call = as_scale(expr)) return scale(*call);
@@ -72,8 +73,7 @@ class Evaluator {
       throw expr.error(fmt::format("{} holds text, but numbers are needed here.", expr.spelling),
                        Status::invalid_data);
     }
-    return {{numbers.begin(), numbers.end()},
-            std::vector<double>(expr.name == varying_ ? rows_ : 0, 1.0)};
+    return {large_copy(numbers), std::vector<double>(expr.name == varying_ ? rows_ : 0, 1.0)};
   }
 
   Operand labelled(const Expr& column) const {

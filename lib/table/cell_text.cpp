@@ -20,6 +20,8 @@ constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+int ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
 bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix.front()) || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -34,16 +36,19 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
   return std::find(words.begin(), words.end(), text) != words.end();
 }
 
-// Most cells are short words or numbers, so this makes no copy in lower case.
+// In any case. Most cells are short words or numbers, so this makes no copy.
+bool is_word(std::string_view text, std::string_view word) {
+  return std::ranges::equal(text, word, {}, ascii_lower);
+}
+
 bool is_usual_missing(std::string_view text) {
   static constexpr std::string_view kWords[] = {"na", "nan", "n/a", "#n/a", "null", "missing", "."};
-  if (is_digit(text.back())) return false;
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  const bool from_sas =
-      text.size() == 2 && text[0] == '.' && lower(text[1]) >= 'a' && lower(text[1]) <= 'z';
-  return from_sas || std::ranges::any_of(kWords, [&](std::string_view word) {
-           return std::ranges::equal(text, word, {}, lower);
-         });
+  const int first = ascii_lower(text.front());
+  if (first != 'n' && first != 'm' && first != '#' && first != '.') return false;
+  const bool from_sas = text.size() == 2 && text[0] == '.' && ascii_lower(text[1]) >= 'a' &&
+                        ascii_lower(text[1]) <= 'z';
+  return from_sas ||
+         std::ranges::any_of(kWords, [&](std::string_view word) { return is_word(text, word); });
 }
 
 // Up to 15 digits are an exact integer, and dividing it by an exact power of ten rounds correctly.
@@ -68,7 +73,9 @@ double parse_short_decimal(std::string_view text) {
 
 double parse_unsigned(std::string_view text) {
   if (const double value = parse_short_decimal(text); !std::isnan(value)) return value;
-  if (text.empty() || text.front() == '-') return kNoNumber;
+  if (text.empty() || !(is_digit(text[0]) || text[0] == '.' || ascii_lower(text[0]) == 'i')) {
+    return kNoNumber;
+  }
   double value = 0;
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value);
@@ -77,8 +84,9 @@ double parse_unsigned(std::string_view text) {
 }
 
 double parse_signed(std::string_view text) {
-  if (!text.empty() && is_digit(text.front())) return parse_unsigned(text);
-  if (skip(text, "-") || skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
+  if (text.empty() || (text[0] >= '.' && text[0] <= '~')) return parse_unsigned(text);
+  if (text[0] == '-') return 0.0 - parse_unsigned(text.substr(1));
+  if (skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
   skip(text, "+");
   return parse_unsigned(text);
 }
@@ -136,10 +144,8 @@ std::optional<double> parse_number_with_any_mark(std::string_view text) {
 }
 
 std::optional<bool> parse_logical(std::string_view text) {
-  if (text.size() > 5) return std::nullopt;
-  const std::string lower = lower_case(text);
-  if (!is_one_of(lower, {"true", "false"})) return std::nullopt;
-  return lower == "true";
+  if (is_word(text, "true")) return true;
+  return is_word(text, "false") ? std::optional(false) : std::nullopt;
 }
 
 bool could_be_grouped(std::string_view number, char mark) {

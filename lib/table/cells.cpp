@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
@@ -28,6 +29,11 @@ Error Origin::error(int row, std::string_view column, std::string_view message) 
   const std::string where = column.empty() ? "" : ", column " + in_quotes(column);
   return Error(Status::invalid_data, fmt::format("{}{}: {}", describe(row), where, message),
                {.table = table, .row = std::max(0, lines[row]), .column = std::string(column)});
+}
+
+bool CellColumn::has_missing() const {
+  return std::ranges::any_of(numbers, [](double number) { return std::isnan(number); }) ||
+         std::ranges::adjacent_find(offsets) != offsets.end();
 }
 
 std::string Cell::label() const {

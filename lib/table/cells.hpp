@@ -37,6 +37,7 @@ struct CellColumn {
 
   bool is_numeric() const { return !numbers.empty(); }
   int rows() const { return static_cast<int>(is_numeric() ? numbers.size() : offsets.size() - 1); }
+  bool has_missing() const;
   // Empty if the cell is missing.
   std::string_view text(int row) const {
     return {characters.data() + offsets[row], offsets[row + 1] - offsets[row]};

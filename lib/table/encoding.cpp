@@ -4,11 +4,13 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 
 #include "numeric/error.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "table/table.hpp"
 
@@ -17,11 +19,15 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// Whether each of eight bytes is between 1 and 127.
-bool is_plain_ascii(const char* bytes) {
-  uint64_t word;
-  std::memcpy(&word, bytes, sizeof word);
-  return ((word | (word - 0x0101010101010101)) & 0x8080808080808080) == 0;
+// Whether each of so many bytes is between 1 and 127.
+template <size_t kCount>
+bool starts_with_ascii(std::string_view bytes) {
+  if (bytes.size() < kCount) return false;
+  std::array<uint64_t, kCount / 8> words;
+  std::memcpy(words.data(), bytes.data(), kCount);
+  uint64_t high = 0;
+  for (const uint64_t word : words) high |= word | (word - 0x0101010101010101);
+  return (high & 0x8080808080808080) == 0;
 }
 
 // Zero unless the text starts with a character in its shortest form, other than NUL.
@@ -42,7 +48,7 @@ size_t character_length(std::string_view text) {
 
 std::string with_plain_line_ends(std::string_view text) {
   std::string plain;
-  plain.reserve(text.size());
+  reserve_large(plain, text.size());
   for (size_t end; (end = text.find('\r')) != text.npos; text.remove_prefix(end + 1)) {
     plain += text.substr(0, end);
     if (!text.substr(end + 1).starts_with('\n')) plain += '\n';
@@ -106,8 +112,8 @@ std::string convert(std::string_view bytes, const std::string& encoding, const s
 size_t valid_utf8_length(std::string_view bytes) {
   size_t at = 0;
   while (at < bytes.size()) {
-    const bool eight = at + 8 <= bytes.size() && is_plain_ascii(bytes.data() + at);
-    const size_t step = eight ? 8 : character_length(bytes.substr(at));
+    const std::string_view rest = bytes.substr(at);
+    const size_t step = starts_with_ascii<32>(rest) ? 32 : character_length(rest);
     if (step == 0) break;
     at += step;
   }

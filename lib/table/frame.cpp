@@ -33,6 +33,18 @@ Frame Frame::gather(std::span<const int32_t> rows) const {
   return result;
 }
 
+bool are_sorted_levels(std::span<const std::string> labels) {
+  double last = 0;
+  bool rising = true;
+  for (size_t k = 0; k < labels.size(); ++k) {
+    const std::optional<double> number = parse_number_with_any_mark(labels[k]);
+    if (!number) return std::ranges::is_sorted(labels);
+    if (k > 0 && (*number != last ? *number < last : labels[k] < labels[k - 1])) rising = false;
+    last = *number;
+  }
+  return rising;
+}
+
 void sort_levels(std::vector<std::string>& labels) {
   std::vector<std::pair<double, size_t>> keys;
   keys.reserve(labels.size());

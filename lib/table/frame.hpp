@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "numeric/large_vector.hpp"
 #include "table/cells.hpp"
 
 namespace tenon {
@@ -38,12 +39,14 @@ struct Frame {
 // The values of some rows; none if there are no values.
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, std::span<const int32_t> rows) {
-  std::vector<T> picked(values.empty() ? 0 : rows.size());
+  std::vector<T> picked = large_vector<T>(values.empty() ? 0 : rows.size());
   for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[rows[i]];
   return picked;
 }
 
 // Sorts labels into the order of levels: numerically if all are numbers, and else by bytes.
 void sort_levels(std::vector<std::string>& labels);
+// Whether they are in that order already.
+bool are_sorted_levels(std::span<const std::string> labels);
 
 }  // namespace tenon

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 #include "table/labels.hpp"
@@ -43,7 +44,7 @@ int8_t take_bound(std::string_view& text) {
 }
 
 Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
-  Reading reading{std::vector<double>(cells.size(), std::numeric_limits<double>::quiet_NaN())};
+  Reading reading{large_vector(cells.size(), std::numeric_limits<double>::quiet_NaN())};
   if (bounds) bounds->assign(cells.size(), 0);
   for (size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i];
@@ -53,7 +54,9 @@ Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
     } else {
       std::string_view text = cell.column->text(cell.row);
       if (bounds) (*bounds)[i] = take_bound(text);
-      const std::optional<double> number = parse_number_with_any_mark(text);
+      const std::optional<double> without_comma = parse_number(text);
+      const std::optional<double> number =
+          without_comma ? without_comma : parse_number_with_any_mark(text);
       if (!number) {
         if (reading.text_count++ == 0) reading.first_text = &cell;
         const std::optional<bool> logical = parse_logical(text);
@@ -62,8 +65,11 @@ Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
         continue;
       }
       reading.numbers[i] = *number;
-      reading.points.note(cell, text, '.');
-      reading.commas.note(cell, text, ',');
+      if (without_comma) {
+        reading.points.note(cell, text, '.');
+      } else {
+        reading.commas.note(cell, text, ',');
+      }
     }
     if (reading.number_count++ == 0) reading.first_number = &cell;
   }
@@ -123,8 +129,12 @@ const Cell& first_with(std::string_view label, std::span<const Cell> cells) {
 
 void read_labels(Column& column, std::span<const Cell> cells, const ColumnUse& use) {
   LabelIndex index;
-  column.codes.resize(cells.size());
+  column.codes = large_vector<int32_t>(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) column.codes[i] = index.code(cells[i]);
+  if (!use.declared && are_sorted_levels(index.labels())) {
+    column.labels = std::move(index).labels();
+    return;
+  }
   column.labels = use.declared ? *use.declared : index.labels();
   if (!use.declared) sort_levels(column.labels);
 

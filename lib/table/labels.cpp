@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
 
@@ -99,11 +100,12 @@ std::vector<int32_t> LabelIndex::places_in(std::span<const std::string> order) c
 }
 
 int32_t& LabelIndex::slot_of(size_t whole_number) {
-  if (whole_number >= by_number_.size()) by_number_.resize(whole_number + 1, -1);
+  if (whole_number >= by_number_.size()) by_number_.resize(2 * whole_number + 1, -1);
   return by_number_[whole_number];
 }
 
 int32_t LabelIndex::add(std::string label) {
+  if (labels_.size() == labels_.capacity()) reserve_large(labels_, 4 * labels_.size());
   labels_.push_back(std::move(label));
   return static_cast<int32_t>(labels_.size()) - 1;
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "table/cells.hpp"
@@ -19,7 +20,8 @@ class LabelIndex {
   int32_t code(std::string_view label);
 
   // By code.
-  const std::vector<std::string>& labels() const { return labels_; }
+  const std::vector<std::string>& labels() const& { return labels_; }
+  std::vector<std::string> labels() && { return std::move(labels_); }
   // For each code, the place of its label in `order`, or -1.
   std::vector<int32_t> places_in(std::span<const std::string> order) const;
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/text_file.hpp"
 #include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
@@ -23,10 +24,12 @@ void require_within(const std::string& table, size_t count, int64_t limit, std::
 }
 
 CellColumn with_missing_blanked(const CellColumn& given, const MissingValues& missing) {
-  CellColumn column{.numbers = given.numbers, .decimal_mark = given.decimal_mark};
+  CellColumn column{.numbers = large_copy(given.numbers), .decimal_mark = given.decimal_mark};
   for (double& value : column.numbers) {
     value = missing.matches(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
   }
+  reserve_large(column.characters, given.characters.size());
+  reserve_large(column.offsets, given.offsets.size());
   for (int row = 0; !given.is_numeric() && row < given.rows(); ++row) {
     column.append(missing.matches(given.text(row)) ? "" : given.text(row));
   }
@@ -34,7 +37,7 @@ CellColumn with_missing_blanked(const CellColumn& given, const MissingValues& mi
 }
 
 std::shared_ptr<const Origin> numbered_rows(const std::string& table, int rows) {
-  const auto origin = std::make_shared<Origin>(Origin{table, false, std::vector<int32_t>(rows)});
+  const auto origin = std::make_shared<Origin>(Origin{table, false, large_vector<int32_t>(rows)});
   std::iota(origin->lines.begin(), origin->lines.end(), 1);
   return origin;
 }
@@ -69,15 +72,16 @@ Table Table::renamed(std::string name) const {
 
 void Table::add_numbers(std::string name, std::span<const double> values) {
   require_within(name_, values.size(), kMaxRows, "rows");
-  add({.name = std::move(name), .numbers = {values.begin(), values.end()}});
+  add({.name = std::move(name), .numbers = large_copy(values)});
 }
 
 void Table::add_text(std::string name, std::span<const char* const> values) {
   require_within(name_, values.size(), kMaxRows, "rows");
   CellColumn column{.name = std::move(name)};
+  reserve_large(column.offsets, values.size() + 1);
+  std::string storage;
   for (const char* value : values) {
     std::string_view text = trim(value ? value : "");
-    std::string storage;
     if (may_need_composing(text)) text = storage = composed(text);
     require_within(name_, column.characters.size() + text.size(), kMaxFileBytes, "bytes a column");
     if (valid_utf8_length(text) < text.size()) {

@@ -24,6 +24,7 @@ struct ReadRequest {
   std::vector<std::string> optional{};
   std::string encoding{};                        // of CSV text; empty for UTF-8
   std::optional<std::vector<std::string>> na{};  // replaces the usual spellings of "missing"
+  int threads = 1;
 };
 
 // Copies are cheap and share their contents.

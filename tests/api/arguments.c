@@ -123,14 +123,15 @@ static void an_error_says_where(void** state) {
   OK(tenon_table_new("d", &table, &error));
   OK(tenon_table_add_text(table, "y", y, 3, &error));
   const tenon_table* tables[] = {table};
-  const tenon_status status = tenon_model_parse(file, tables, 1, &model, &error);
+  const tenon_status status = tenon_model_parse(file, tables, 1, NULL, &model, &error);
   assert_null(model);
   assert_string_equal(tenon_error_place(error, "table"), "d");
   assert_string_equal(tenon_error_place(error, "row"), "2");
   assert_string_equal(tenon_error_place(error, "column"), "y");
   assert_string_equal(tenon_error_place(error, "position"), "");
   FAILS(status, TENON_INVALID_DATA, "12 mg");
-  FAILS(tenon_model_read("absent.toml", NULL, 0, &model, &error), TENON_FILE_ERROR, "absent.toml");
+  FAILS(tenon_model_read("absent.toml", NULL, 0, NULL, &model, &error), TENON_FILE_ERROR,
+        "absent.toml");
   tenon_table_free(table);
 }
 
@@ -157,11 +158,11 @@ static void null_is_an_error(void** state) {
   REFUSED(tenon_table_column(NULL, 0, NULL, NULL, &error), "NULL");
   REFUSED(tenon_table_get_numbers(NULL, "x", &x, 1, &error), "NULL");
   REFUSED(tenon_table_get_text(NULL, "x", &text, 1, &error), "NULL");
-  REFUSED(tenon_model_read(NULL, NULL, 0, &model, &error), "NULL");
-  REFUSED(tenon_model_parse(NULL, NULL, 0, &model, &error), "NULL");
-  REFUSED(tenon_model_parse("", NULL, 1, &model, &error), "NULL");
-  REFUSED(tenon_model_parse("", tables, 1, &model, &error), "NULL");
-  REFUSED(tenon_model_rebuild(NULL, tables, 1, &model, &error), "NULL");
+  REFUSED(tenon_model_read(NULL, NULL, 0, NULL, &model, &error), "NULL");
+  REFUSED(tenon_model_parse(NULL, NULL, 0, NULL, &model, &error), "NULL");
+  REFUSED(tenon_model_parse("", NULL, 1, NULL, &model, &error), "NULL");
+  REFUSED(tenon_model_parse("", tables, 1, NULL, &model, &error), "NULL");
+  REFUSED(tenon_model_rebuild(NULL, tables, 1, NULL, &model, &error), "NULL");
   REFUSED(tenon_table_read("x", NULL, &table, &error), "NULL");
   REFUSED(tenon_fit_new(NULL, NULL, &fit, &error), "NULL");
   REFUSED(tenon_fit_marginal(NULL, "x", "cdf", &x, 1, &x, &error), "NULL");

@@ -33,7 +33,7 @@ static int set_up(void** state) {
   put("data.csv", kData);
   put("model.toml",
       "[[outcome]]\nname = 'y'\ndata = 'data.csv'\nformula = 'y ~ 1'\nfamily = 'gaussian'");
-  OK(tenon_model_read("model.toml", NULL, 0, &model, &error));
+  OK(tenon_model_read("model.toml", NULL, 0, NULL, &model, &error));
   fit = make_fit(model, "mcmc");
   OK(tenon_fit_report(fit, NULL, &report, &error));
   return 0;
@@ -109,7 +109,7 @@ static void a_file_serves_as_a_table_and_stays_an_input(void** state) {
   REFUSED(tenon_table_size(table, NULL, NULL, &error), "is a file");
   REFUSED(tenon_table_add_numbers(table, "z", &half, 1, &error), "is a file");
   const tenon_table* tables[] = {table};
-  OK(tenon_model_read("model.toml", tables, 1, &rebuilt, &error));
+  OK(tenon_model_read("model.toml", tables, 1, NULL, &rebuilt, &error));
   tenon_table_free(table);
   tenon_fit* other = make_fit(rebuilt, "inla");
   OK(tenon_fit_marginal(other, "beta[y,Intercept]", "quantile", &half, 1, &median, &error));

@@ -46,8 +46,8 @@ static void a_model_is_rebuilt_on_new_tables(void** state) {
   tenon_table* data = make_data(9);
   const tenon_table* tables[] = {data};
   tenon_model* rebuilt;
-  REFUSED(tenon_model_rebuild(model, NULL, 0, &rebuilt, &error), "table");
-  OK(tenon_model_rebuild(model, tables, 1, &rebuilt, &error));
+  REFUSED(tenon_model_rebuild(model, NULL, 0, NULL, &rebuilt, &error), "table");
+  OK(tenon_model_rebuild(model, tables, 1, NULL, &rebuilt, &error));
   tenon_table_free(data);
   tenon_model_free(model);
   tenon_fit* fit = make_fit(rebuilt, "inla");
@@ -171,7 +171,7 @@ static void a_simulated_table_is_fitted_as_it_is(void** state) {
   tenon_simulator_free(simulator);
   OK(tenon_report_table(report, "data[data]", &data, &error));
   const tenon_table* tables[] = {data};
-  OK(tenon_model_parse(file, tables, 1, &model, &error));
+  OK(tenon_model_parse(file, tables, 1, NULL, &model, &error));
   tenon_fit* fit = make_fit(model, "inla");
   NEAR(marginal(fit, kMean, "quantile", 0.5), 7, 4.0 / 50);
   tenon_fit_free(fit);

@@ -82,6 +82,7 @@ def on_threads(name: str, options: str = "") -> dict:
     return {
         "model": name,
         "read, ms": 1e3 * one["read"].elapsed,
+        "read on two, ms": 1e3 * two["read"].elapsed,
         "fit, ms": 1e3 * one["fit"].elapsed,
         "fit on two, ms": 1e3 * two["fit"].elapsed,
         "gain of the fit": one["fit"].elapsed / two["fit"].elapsed,

@@ -56,7 +56,8 @@ static tenon_status simulate(const char* directory) {
 }
 
 static tenon_status run(const char* step, const char* argument) {
-  if (!strcmp(step, "read")) return tenon_model_read("model.toml", NULL, 0, &model, &error);
+  if (!strcmp(step, "read"))
+    return tenon_model_read("model.toml", NULL, 0, options, &model, &error);
   if (!strcmp(step, "fit")) return fit_model();
   if (!strcmp(step, "save")) return tenon_fit_write(fit, options, argument, &error);
   if (!strcmp(step, "load")) return load(argument);

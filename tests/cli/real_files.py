@@ -181,7 +181,6 @@ class ExactFits(ProgramTest):
         for model in [
             ("poisson", "y ~ t", lambda k: 3),
             ("gaussian", "y ~ t", lambda k: 3 + 1e-6 * (k % 5)),
-            ("gaussian", "y ~ t", lambda k: k, "", 2),
             ("gaussian", "y ~ 1", lambda k: k % 5 and 3, "censor_below = 1"),
             ("gaussian", "y ~ t", lambda k: 3, '[priors]\nsigma2 = "inv_gamma(2, 2)"'),
             ("gaussian", "y ~ 1", lambda k: 3, '[priors]\nbeta = "fixed(0)"'),
@@ -189,6 +188,10 @@ class ExactFits(ProgramTest):
         ]:
             self.model(*model)
             self.tenon("fit", "model.toml")
+
+    def test_as_many_coefficients_as_rows_get_a_warning(self):
+        self.model("gaussian", "y ~ t", lambda k: k, rows=2)
+        self.assertIn("sigma rests on its prior", self.tenon("check", "model.toml").stderr)
 
 
 class Accents(ProgramTest):

@@ -50,7 +50,7 @@ tenon_model* make_model(double last, const char* formula, const char* prior) {
   tenon_table* data = make_data(last);
   const tenon_table* tables[] = {data};
   tenon_model* model;
-  OK(tenon_model_parse(text, tables, 1, &model, &error));
+  OK(tenon_model_parse(text, tables, 1, NULL, &model, &error));
   tenon_table_free(data);
   return model;
 }

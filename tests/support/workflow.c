@@ -92,7 +92,7 @@ static const tenon_table* const* tables_of(const Workflow* flow) {
 
 static int step_model(Workflow* flow) {
   tenon_model_free(flow->model);
-  return tenon_model_parse(kModel, tables_of(flow), 2, &flow->model, &flow->error);
+  return tenon_model_parse(kModel, tables_of(flow), 2, NULL, &flow->model, &flow->error);
 }
 
 static int fit_by(Workflow* flow, const char* method, tenon_fit** fit) {

@@ -87,7 +87,7 @@ int main(int count, char** arguments) {
   tenon_report* report;
   const char* text;
 
-  check(tenon_model_parse(kModel, tables, 2, &model, &error));
+  check(tenon_model_parse(kModel, tables, 2, NULL, &model, &error));
   check(tenon_fit_new(model, NULL, &inla, &error));
   check(tenon_options_new(&options, &error));
   check(tenon_options_set(options, "method", "mcmc", &error));

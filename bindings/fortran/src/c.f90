@@ -120,27 +120,33 @@ module tenon_c
       integer(c_int64_t), value :: capacity
     end function
 
-    integer(c_int32_t) function tenon_model_read(path, tables, count, model, error) bind(c)
+    integer(c_int32_t) function tenon_model_read(path, tables, count, options, model, error) &
+        bind(c)
       import
       character(kind=c_char), intent(in) :: path(*)
       type(c_ptr), intent(in) :: tables(*)
       integer(c_int64_t), value :: count
+      type(c_ptr), value :: options
       type(c_ptr), intent(out) :: model, error
     end function
 
-    integer(c_int32_t) function tenon_model_parse(text, tables, count, model, error) bind(c)
+    integer(c_int32_t) function tenon_model_parse(text, tables, count, options, model, error) &
+        bind(c)
       import
       character(kind=c_char), intent(in) :: text(*)
       type(c_ptr), intent(in) :: tables(*)
       integer(c_int64_t), value :: count
+      type(c_ptr), value :: options
       type(c_ptr), intent(out) :: model, error
     end function
 
-    integer(c_int32_t) function tenon_model_rebuild(model, tables, count, rebuilt, error) bind(c)
+    integer(c_int32_t) function tenon_model_rebuild(model, tables, count, options, rebuilt, error) &
+        bind(c)
       import
       type(c_ptr), value :: model
       type(c_ptr), intent(in) :: tables(*)
       integer(c_int64_t), value :: count
+      type(c_ptr), value :: options
       type(c_ptr), intent(out) :: rebuilt, error
     end function
 

@@ -18,51 +18,55 @@ contains
 
   !> Builds the model in a TOML file. Each outcome's `data` names one of `tables`, or with none is
   !> a CSV file beside the model file.
-  subroutine read_model(self, path, tables, stat, errmsg, error)
+  subroutine read_model(self, path, tables, options, stat, errmsg, error)
     class(tenon_model), intent(inout) :: self
     character(*), intent(in) :: path
     type(tenon_table), intent(in), optional :: tables(:)
+    type(tenon_options), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(tenon_error), intent(out), optional :: error
     type(c_ptr) :: made, failure
     integer(c_int32_t) :: status
 
-    status = tenon_model_read(to_c(path), table_handles(tables), table_count(tables), made, failure)
+    status = tenon_model_read(to_c(path), table_handles(tables), table_count(tables), &
+        options_handle(options), made, failure)
     call adopt(self, made)
     call settle(status, failure, stat, errmsg, error)
   end subroutine
 
   !> The same from a model file's text. Data files are found from the working directory.
-  subroutine parse(self, text, tables, stat, errmsg, error)
+  subroutine parse(self, text, tables, options, stat, errmsg, error)
     class(tenon_model), intent(inout) :: self
     character(*), intent(in) :: text
     type(tenon_table), intent(in), optional :: tables(:)
+    type(tenon_options), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(tenon_error), intent(out), optional :: error
     type(c_ptr) :: made, failure
     integer(c_int32_t) :: status
 
-    status = tenon_model_parse(to_c(text), table_handles(tables), table_count(tables), made, &
-        failure)
+    status = tenon_model_parse(to_c(text), table_handles(tables), table_count(tables), &
+        options_handle(options), made, failure)
     call adopt(self, made)
     call settle(status, failure, stat, errmsg, error)
   end subroutine
 
   !> Builds the model again on other tables, with the same levels, bases, cuts and priors.
-  subroutine rebuild(self, tables, rebuilt, stat, errmsg, error)
+  subroutine rebuild(self, tables, rebuilt, options, stat, errmsg, error)
     class(tenon_model), intent(in) :: self
     type(tenon_table), intent(in) :: tables(:)
     type(tenon_model), intent(inout) :: rebuilt
+    type(tenon_options), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(tenon_error), intent(out), optional :: error
     type(c_ptr) :: made, failure
     integer(c_int32_t) :: status
 
-    status = tenon_model_rebuild(self%raw, table_handles(tables), table_count(tables), made, &
-        failure)
+    status = tenon_model_rebuild(self%raw, table_handles(tables), table_count(tables), &
+        options_handle(options), made, failure)
     call adopt(rebuilt, made)
     call settle(status, failure, stat, errmsg, error)
   end subroutine

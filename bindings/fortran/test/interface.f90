@@ -158,7 +158,7 @@ contains
 
     call table%create("mean.csv")
     call table%add("y", [character(5) :: "1", "2", "12 mg"])
-    call model%read("mean.toml", [table], stat, message, error)
+    call model%read("mean.toml", [table], stat=stat, errmsg=message, error=error)
     call expect(stat == TENON_INVALID_DATA .and. index(message, "12 mg") > 0, "stat and errmsg")
     call expect(error%status == stat .and. error%row == 3 .and. error%column == "y", "the place")
     message = "kept"

@@ -46,8 +46,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     patients.add_text("status", text(&csv, 2))?;
     patients.add_numbers("drug", &numbers(&csv, 3)?)?;
 
-    let model = Model::parse(MODEL, &[&visits, &patients])?;
     let defaults = Options::new();
+    let model = Model::parse(MODEL, &[&visits, &patients], &defaults)?;
     let inla = model.fit(&defaults)?;
     let mcmc = model.fit(&Options::new().with("method", "mcmc")?)?;
     let report = inla.compare(&mcmc, &defaults)?.report(&defaults)?;

@@ -7,7 +7,8 @@
 //! trial.add_numbers("y", &[4.1, 5.2, 3.9, 4.8, 6.3, 5.9, 7.1, 6.0])?;
 //! trial.add_text("arm", ["a", "a", "a", "a", "b", "b", "b", "b"])?;
 //! let text = "outcome = [{name = 'y', data = 'trial', formula = 'y ~ arm', family = 'gaussian'}]";
-//! let fit = Model::parse(text, &[&trial])?.fit(&Options::new())?;
+//! let defaults = Options::new();
+//! let fit = Model::parse(text, &[&trial], &defaults)?.fit(&defaults)?;
 //! assert!(fit.cdf("beta[y,arm=b]", &[0.0])?[0] < 0.05);
 //! # Ok::<(), tenon::Error>(())
 //! ```

@@ -12,21 +12,24 @@ handle! {
 impl Model {
     /// Builds the model in a TOML file. With no tables, each outcome's `data` is a CSV file beside
     /// it; otherwise it names one of the tables.
-    pub fn read(path: impl AsRef<Path>, tables: &[&Table]) -> Result<Self> {
+    pub fn read(path: impl AsRef<Path>, tables: &[&Table], options: &Options) -> Result<Self> {
         let (path, tables) = (c_path(path)?, handles(tables));
-        create!(Self, tenon_model_read(path.as_ptr(), tables.as_ptr(), count(&tables)))
+        create!(Self, tenon_model_read(path.as_ptr(), tables.as_ptr(), count(&tables), options.raw))
     }
 
     /// The same from a model file's text. Data files are found from the working directory.
-    pub fn parse(text: &str, tables: &[&Table]) -> Result<Self> {
+    pub fn parse(text: &str, tables: &[&Table], options: &Options) -> Result<Self> {
         let (text, tables) = (c_text(text)?, handles(tables));
-        create!(Self, tenon_model_parse(text.as_ptr(), tables.as_ptr(), count(&tables)))
+        create!(
+            Self,
+            tenon_model_parse(text.as_ptr(), tables.as_ptr(), count(&tables), options.raw)
+        )
     }
 
     /// Builds this model again on other tables, with the same levels, bases, cuts and priors.
-    pub fn rebuild(&self, tables: &[&Table]) -> Result<Self> {
+    pub fn rebuild(&self, tables: &[&Table], options: &Options) -> Result<Self> {
         let tables = handles(tables);
-        create!(Self, tenon_model_rebuild(self.0, tables.as_ptr(), count(&tables)))
+        create!(Self, tenon_model_rebuild(self.0, tables.as_ptr(), count(&tables), options.raw))
     }
 
     /// Fits the model by the options' `"method"`, INLA by default.

@@ -96,6 +96,7 @@ extern "C" {
         path: *const c_char,
         tables: *const *const tenon_table,
         count: i64,
+        options: *const tenon_options,
         model: *mut *mut tenon_model,
         error: *mut *mut tenon_error,
     ) -> i32;
@@ -103,6 +104,7 @@ extern "C" {
         text: *const c_char,
         tables: *const *const tenon_table,
         count: i64,
+        options: *const tenon_options,
         model: *mut *mut tenon_model,
         error: *mut *mut tenon_error,
     ) -> i32;
@@ -110,6 +112,7 @@ extern "C" {
         model: *const tenon_model,
         tables: *const *const tenon_table,
         count: i64,
+        options: *const tenon_options,
         rebuilt: *mut *mut tenon_model,
         error: *mut *mut tenon_error,
     ) -> i32;

@@ -25,7 +25,7 @@ fn column(values: &[f64]) -> Result<Table> {
 }
 
 fn model() -> Result<Model> {
-    Model::parse(&file("mean.toml"), &[&column(&[1.0, 2.0, f64::NAN, 3.0, 4.0])?])
+    Model::parse(&file("mean.toml"), &[&column(&[1.0, 2.0, f64::NAN, 3.0, 4.0])?], &Options::new())
 }
 
 fn mcmc<'a>() -> Result<Options<'a>> {
@@ -67,7 +67,7 @@ fn a_fit_matches_the_closed_form() -> Result<()> {
     assert_near(fit.density(MEAN, &[2.0])?[0], (2.5 / std::f64::consts::PI).sqrt());
     assert_near(fit.cdf(MEAN, &[2.0])?[0], 0.5);
     assert_near(fit.quantile(MEAN, &[0.5, 0.975])?[1], 2.0 + 1.959964 / 5f64.sqrt());
-    let rebuilt = model()?.rebuild(&[&column(&[2.0, 4.0, 6.0])?])?;
+    let rebuilt = model()?.rebuild(&[&column(&[2.0, 4.0, 6.0])?], &Options::new())?;
     assert_near(mean(&rebuilt.fit(&Options::new())?)?, 3.0);
     Ok(())
 }
@@ -76,12 +76,18 @@ fn a_fit_matches_the_closed_form() -> Result<()> {
 fn errors_have_a_kind_and_a_place() -> Result<()> {
     let mut table = Table::new("mean.csv")?;
     table.add_text("y", ["1", "2", "12 mg"])?;
-    let error = Model::parse(&file("mean.toml"), &[&table]).unwrap_err();
+    let error = Model::parse(&file("mean.toml"), &[&table], &Options::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidData);
     assert_eq!((error.place().row, error.place().column.as_deref()), (Some(3), Some("y")));
     assert!(error.to_string().contains("12 mg"));
-    assert_eq!(Model::parse("[", &[]).unwrap_err().kind(), ErrorKind::InvalidModel);
-    assert_eq!(Model::read("absent.toml", &[]).unwrap_err().kind(), ErrorKind::FileError);
+    assert_eq!(
+        Model::parse("[", &[], &Options::new()).unwrap_err().kind(),
+        ErrorKind::InvalidModel
+    );
+    assert_eq!(
+        Model::read("absent.toml", &[], &Options::new()).unwrap_err().kind(),
+        ErrorKind::FileError
+    );
     assert_eq!(mcmc()?.with("draws", -1).unwrap_err().kind(), ErrorKind::InvalidArgument);
     Ok(())
 }
@@ -154,7 +160,7 @@ fn fits_are_compared_checked_and_ranked() -> Result<()> {
 fn fits_predict_and_score() -> Result<()> {
     enter_folder();
     let options = Options::new().with("from", 0.25)?.with("horizon", 2.5)?;
-    let fit = Model::read("events.toml", &[])?.fit(&options)?;
+    let fit = Model::read("events.toml", &[], &Options::new())?.fit(&options)?;
     let table = Table::read("death", "events.csv")?;
     assert!(fit.predict(&[&table], &options)?.table("predictions")?.rows()? >= 20);
     assert!(fit.score(&[], &options)?.table("scores")?.rows()? > 0);
@@ -172,7 +178,7 @@ fn simulators_draw_data() -> Result<()> {
     assert_eq!(values, drawn(read.run(Some(Path::new("drawn")), &options)?)?);
     assert_eq!(file("drawn/mean.csv").lines().count(), 8);
 
-    let fit = Model::read("mean.toml", &[])?.fit(&options)?;
+    let fit = Model::read("mean.toml", &[], &Options::new())?.fit(&options)?;
     let replicas = Simulator::read("mean.toml", None, &[], Some(&fit), &options)?;
     assert_eq!(drawn(replicas.run(None, &options)?)?.len(), 4);
     Ok(())

@@ -10,6 +10,8 @@
 #include "model/data/row_order.hpp"
 #include "model/data/selection.hpp"
 #include "model/design/rows.hpp"
+#include "numeric/large_vector.hpp"
+#include "numeric/parallel.hpp"
 #include "numeric/wording.hpp"
 #include "spec/response.hpp"
 #include "table/labels.hpp"
@@ -19,11 +21,12 @@ namespace {
 
 class Loader {
  public:
-  Loader(const Spec& spec, std::span<const Table> tables, DataPurpose purpose)
+  Loader(const Spec& spec, std::span<const Table> tables, DataPurpose purpose, int threads)
       : spec_(spec),
         purpose_(purpose),
+        threads_(threads),
         needs_(find_needs(spec)),
-        sources_(spec, needs_, tables),
+        sources_(spec, needs_, tables, threads),
         selection_(select_rows(spec, needs_, sources_)) {}
 
   Dataset run() {
@@ -39,13 +42,20 @@ class Loader {
  private:
   void order_subjects() {
     const std::vector<std::string>& labels = sources_.subjects();
-    std::vector<bool> kept(labels.size());
+    if (labels.empty()) return;
+    std::vector<char> kept(labels.size());
     for (int o = 0; o < static_cast<int>(needs_.size()); ++o) {
-      for (const int32_t s : gather(sources_.table(o).subject, selection_.rows[o])) kept[s] = true;
+      const std::vector<int32_t>& subject = sources_.table(o).subject;
+      for (const int32_t row : selection_.rows[o]) kept[subject[row]] = true;
     }
+    reserve_large(dataset_.subjects, labels.size());
+    subject_number_.assign(labels.size(), -1);
     for (size_t s = 0; s < labels.size(); ++s) {
-      if (kept[s]) dataset_.subjects.push_back(labels[s]);
+      if (!kept[s]) continue;
+      subject_number_[s] = static_cast<int32_t>(dataset_.subjects.size());
+      dataset_.subjects.push_back(labels[s]);
     }
+    if (are_sorted_levels(dataset_.subjects)) return;
     sort_levels(dataset_.subjects);
     subject_number_ = places_among(labels, dataset_.subjects);
   }
@@ -56,8 +66,9 @@ class Loader {
     if (rows.empty() && purpose_ == DataPurpose::fit) throw no_rows(o);
 
     OutcomeData data;
+    data.subject = gather(sources_.table(o).subject, rows);
+    for (int32_t& subject : data.subject) subject = subject_number_[subject];
     read_frame(o, data);
-    data.subject = gather(subject_number_, gather(sources_.table(o).subject, rows));
     if (outcome.is_censored()) apply_censoring(outcome, data.frame, data.censored);
 
     const std::vector<int32_t> order = canonical_rows(o, data);
@@ -67,7 +78,7 @@ class Loader {
       data.subject = gather(data.subject, order);
       data.censored = gather(data.censored, order);
     }
-    data.time = visit_times(o, data.frame);
+    data.time = large_copy(visit_times(o, data.frame));
 
     evaluate_response(spec_, outcome, data);
     if (!needs_[o].readers.empty()) data.history = history_of(o, data);
@@ -78,15 +89,39 @@ class Loader {
     const std::vector<int32_t>& rows = selection_.rows[o];
     const Origin& origin = *sources_.table(o).cells.origin;
     data.frame.origin = {origin.table, origin.is_file, gather(origin.lines, rows)};
-    std::vector<Cell> cells(rows.size());
-    for (const ColumnSource& source : sources_.columns(o)) {
+    const std::vector<ColumnSource>& sources = sources_.columns(o);
+    data.frame.columns.resize(sources.size());
+    const int threads = rows.size() < kLeastRowsForThreads ? 1 : threads_;
+    std::vector<std::vector<Cell>> workspaces(threads);
+    parallel_for(static_cast<int>(sources.size()), threads, [&](int k, int thread) {
+      const ColumnSource& source = sources[k];
+      if (is_every_subject(*source.need, data.subject)) {
+        data.frame.columns[k] = {
+            spec_.subject, true, {}, large_copy(data.subject), large_copy(dataset_.subjects)};
+        return;
+      }
+      std::vector<Cell>& cells = workspaces[thread];
+      if (cells.empty()) cells = large_vector<Cell>(rows.size());
       for (size_t i = 0; i < rows.size(); ++i) cells[i] = source.at(rows[i]);
       const bool bounded = spec_.outcomes[o].is_censored() &&
                            source.need->name == limited_column(spec_.outcomes[o].response);
-      data.frame.columns.push_back(interpret(source.need->name, cells, source.need->use,
-                                             bounded ? &data.censored : nullptr));
+      data.frame.columns[k] =
+          interpret(source.need->name, cells, source.need->use, bounded ? &data.censored : nullptr);
+    });
+    for (const ColumnSource& source : sources) {
       if (source.own && source.by_subject) note_copies(o, source);
     }
+  }
+
+  // Whether a column holds no more than the subjects' labels, all of which have been read already.
+  bool is_every_subject(const ColumnNeed& need, std::span<const int32_t> subjects) const {
+    const ColumnUse& use = need.use;
+    if (need.name != spec_.subject || use.alone || use.number || use.levels || use.declared) {
+      return false;
+    }
+    std::vector<char> occurs(dataset_.subjects.size());
+    for (const int32_t subject : subjects) occurs[subject] = true;
+    return std::ranges::count(occurs, false) == 0;
   }
 
   void note_copies(int o, const ColumnSource& source) {
@@ -100,17 +135,17 @@ class Loader {
                                          count_of(copies, "blank row")));
   }
 
-  std::vector<double> visit_times(int o, const Frame& frame) const {
+  std::span<const double> visit_times(int o, const Frame& frame) const {
     const Column* column = needs_[o].has_time ? frame.find(spec_.time) : nullptr;
-    return column ? column->numbers : std::vector<double>{};
+    return column ? column->numbers : std::span<const double>();
   }
 
   // Sorted, and without the event rows that repeat another.
   std::vector<int32_t> canonical_rows(int o, const OutcomeData& data) {
     const OutcomeSpec& outcome = spec_.outcomes[o];
-    const std::vector<double> times = outcome.is_event()
-                                          ? Rows(data.frame).evaluate(outcome.response.arguments[0])
-                                          : visit_times(o, data.frame);
+    std::vector<double> starts;
+    if (outcome.is_event()) starts = Rows(data.frame).evaluate(outcome.response.arguments[0]);
+    const std::span<const double> times = outcome.is_event() ? starts : visit_times(o, data.frame);
     const std::vector<int32_t> sides(data.censored.begin(), data.censored.end());
     RowOrder order = order_rows(data.frame, {{.codes = data.subject}, {times}, {.codes = sides}});
     if (!outcome.is_event() || spec_.subject.empty()) return std::move(order.rows);
@@ -152,6 +187,7 @@ class Loader {
 
   const Spec& spec_;
   const DataPurpose purpose_;
+  const int threads_;
   const std::vector<OutcomeNeeds> needs_;
   Sources sources_;
   Selection selection_;
@@ -161,8 +197,9 @@ class Loader {
 
 }  // namespace
 
-Dataset load_dataset(const Spec& spec, std::span<const Table> tables, DataPurpose purpose) {
-  return Loader(spec, tables, purpose).run();
+Dataset load_dataset(const Spec& spec, std::span<const Table> tables, DataPurpose purpose,
+                     int threads) {
+  return Loader(spec, tables, purpose, threads).run();
 }
 
 }  // namespace tenon

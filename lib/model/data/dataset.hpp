@@ -68,8 +68,11 @@ enum class DataPurpose {
   reuse,
 };
 
+// Fewer rows are not worth sharing among threads.
+inline constexpr size_t kLeastRowsForThreads = 10'000;
+
 // With no tables, reads the files that the outcomes name. With any, reads no file.
 Dataset load_dataset(const Spec& spec, std::span<const Table> tables = {},
-                     DataPurpose purpose = DataPurpose::fit);
+                     DataPurpose purpose = DataPurpose::fit, int threads = 1);
 
 }  // namespace tenon

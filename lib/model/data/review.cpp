@@ -120,9 +120,10 @@ void review_keys(const Spec& spec, Dataset& dataset) {
 struct Range {
   double least = HUGE_VAL, most = -HUGE_VAL;
 
+  // NaN changes neither.
   void add(double x) {
-    least = std::fmin(least, x);
-    most = std::fmax(most, x);
+    least = std::min(least, x);
+    most = std::max(most, x);
   }
 };
 
@@ -183,7 +184,7 @@ void review(const Spec& spec, const std::vector<OutcomeNeeds>& needs, Dataset& d
   review_keys(spec, dataset);
   if (spec.subject.empty()) return;
   warn_of_lookalikes(spec.subject, dataset.subjects, dataset, "subjects ");
-  review_late_visits(spec, dataset);
+  if (std::ranges::any_of(spec.outcomes, &OutcomeSpec::is_event)) review_late_visits(spec, dataset);
 }
 
 }  // namespace tenon

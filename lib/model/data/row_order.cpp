@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include "numeric/large_vector.hpp"
 
 namespace tenon {
 namespace {
@@ -13,6 +15,25 @@ struct Entry {
   bool repeats;
 };
 
+double key_at(const SortKey& key, int32_t row) {
+  const double value = key.codes.empty() ? key.numbers[row] : key.codes[row];
+  return std::isnan(value) ? -std::numeric_limits<double>::infinity() : value;
+}
+
+// Most files are in order already. If so, this marks the rows that repeat.
+bool is_in_order(std::span<const SortKey> keys, std::vector<bool>& repeats) {
+  for (int32_t row = 1; row < std::ssize(repeats); ++row) {
+    auto key = keys.begin();
+    while (key != keys.end() && key_at(*key, row - 1) == key_at(*key, row)) ++key;
+    if (key == keys.end()) {
+      repeats[row] = true;
+    } else if (key_at(*key, row) < key_at(*key, row - 1)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // Sorts by one key at a time, copied beside the row numbers so that comparisons stay in cache.
 void refine(std::span<Entry> entries, std::span<const SortKey> keys) {
   if (keys.empty()) {
@@ -20,11 +41,7 @@ void refine(std::span<Entry> entries, std::span<const SortKey> keys) {
     for (Entry& entry : entries.subspan(1)) entry.repeats = true;
     return;
   }
-  const SortKey& key = keys.front();
-  for (Entry& entry : entries) {
-    const double value = key.codes.empty() ? key.numbers[entry.row] : key.codes[entry.row];
-    entry.key = std::isnan(value) ? -std::numeric_limits<double>::infinity() : value;
-  }
+  for (Entry& entry : entries) entry.key = key_at(keys.front(), entry.row);
   const auto before = [](const Entry& a, const Entry& b) { return a.key < b.key; };
   if (!std::is_sorted(entries.begin(), entries.end(), before)) {
     std::sort(entries.begin(), entries.end(), before);
@@ -44,11 +61,13 @@ RowOrder order_rows(const Frame& frame, std::vector<SortKey> leading) {
   std::erase_if(leading,
                 [](const SortKey& key) { return key.numbers.empty() && key.codes.empty(); });
 
-  std::vector<Entry> entries(frame.rows());
-  for (int32_t row = 0; row < frame.rows(); ++row) entries[row].row = row;
-  if (!entries.empty()) refine(entries, leading);
+  RowOrder order{large_vector<int32_t>(frame.rows()), std::vector<bool>(frame.rows())};
+  std::iota(order.rows.begin(), order.rows.end(), 0);
+  if (is_in_order(leading, order.repeats)) return order;
 
-  RowOrder order{std::vector<int32_t>(entries.size()), std::vector<bool>(entries.size())};
+  std::vector<Entry> entries = large_vector<Entry>(frame.rows());
+  for (int32_t row = 0; row < frame.rows(); ++row) entries[row].row = row;
+  refine(entries, leading);
   for (size_t i = 0; i < entries.size(); ++i) {
     order.rows[i] = entries[i].row;
     order.repeats[i] = entries[i].repeats;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/frame.hpp"
@@ -42,7 +43,7 @@ class Selector {
 
   Selection run() {
     for (int o = 0; o < outcomes_; ++o) {
-      selection_.rows[o].resize(sources_.table(o).cells.rows());
+      selection_.rows[o] = large_vector<int32_t>(sources_.table(o).cells.rows());
       std::iota(selection_.rows[o].begin(), selection_.rows[o].end(), 0);
       leave_out_missing_responses(o);
       leave_out_incomplete_rows(o);
@@ -69,7 +70,7 @@ class Selector {
     if (outcome.response.kind == Response::Kind::interval) {
       drop(o, extract(rows, [&](int32_t row) { return missing_in(row) == columns.size(); }),
            columns.front()->need->name, "both ends of the interval are missing", "Give one");
-    } else if (!outcome.is_event()) {
+    } else if (!outcome.is_event() && std::ranges::any_of(columns, &ColumnSource::may_be_missing)) {
       const size_t count = extract(rows, [&](int32_t row) { return missing_in(row) > 0; }).size();
       if (count == 0) return;
       selection_.notes.push_back(fmt::format("{}: left out {} whose response is missing.",
@@ -79,7 +80,7 @@ class Selector {
 
   void leave_out_incomplete_rows(int o) {
     for (const ColumnSource& source : sources_.columns(o)) {
-      if (!source.need->complete) continue;
+      if (!source.need->complete || !source.may_be_missing()) continue;
       const RowList rows =
           extract(selection_.rows[o], [&](int32_t row) { return source.at(row).missing(); });
       if (rows.empty()) continue;
@@ -117,6 +118,7 @@ class Selector {
   }
 
   void find_absent_subjects(int o) {
+    if (needs_[o].readers.empty()) return;
     const std::vector<bool> followed = subjects_in(needs_[o].readers), present = subjects_in({o});
     std::vector<AbsentSubject>& absent = selection_.absent[o];
     for (int32_t s = 0; s < static_cast<int32_t>(followed.size()); ++s) {

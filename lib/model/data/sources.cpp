@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/lists.hpp"
 #include "numeric/unicode.hpp"
 #include "numeric/wording.hpp"
@@ -113,23 +114,25 @@ Error two_values(Cell cell, Cell other, const std::string& subject, std::string_
 }  // namespace
 
 Sources::Sources(const Spec& spec, const std::vector<OutcomeNeeds>& needs,
-                 std::span<const Table> given)
+                 std::span<const Table> given, int threads)
     : spec_(spec), columns_(needs.size()) {
   refuse_levels_read_as_missing(spec);
-  read_tables(needs, given);
+  read_tables(needs, given, threads);
   if (!spec.subject.empty()) link_subjects();
   for (size_t o = 0; o < needs.size(); ++o) {
     for (const ColumnNeed& need : needs[o].columns) add_source(static_cast<int>(o), need);
   }
 }
 
-void Sources::read_tables(const std::vector<OutcomeNeeds>& needs, std::span<const Table> given) {
+void Sources::read_tables(const std::vector<OutcomeNeeds>& needs, std::span<const Table> given,
+                          int threads) {
   std::map<std::string, const LinkedTable*> by_name;
   for (const OutcomeSpec& outcome : spec_.outcomes) {
     const LinkedTable*& table = by_name[outcome.data];
     if (!table) {
-      tables_.push_back(
-          {find_table(spec_, outcome, given).read(request_for(outcome.data, spec_, needs))});
+      ReadRequest request = request_for(outcome.data, spec_, needs);
+      request.threads = threads;
+      tables_.push_back({find_table(spec_, outcome, given).read(request)});
       table = &tables_.back();
       for (const std::string& sentence : table->cells.notes) note(sentence);
     }
@@ -141,12 +144,12 @@ void Sources::link_subjects() {
   LabelIndex index;
   for (LinkedTable& table : tables_) {
     const CellColumn* column = table.cells.find(spec_.subject);
-    table.subject.resize(table.cells.rows());
+    table.subject = large_vector<int32_t>(table.cells.rows());
     for (int32_t row = 0; row < table.cells.rows(); ++row) {
       table.subject[row] = index.code(Cell{column, row});
     }
   }
-  subjects_ = index.labels();
+  subjects_ = std::move(index).labels();
 }
 
 void Sources::add_source(int outcome, const ColumnNeed& need) {

@@ -24,6 +24,7 @@ struct ColumnSource {
   const CellColumn* own;                // or null, if the table lacks it
   const std::vector<Cell>* by_subject;  // what stands in for a blank or absent cell; or null
 
+  bool may_be_missing() const { return !own || own->has_missing(); }
   Cell at(int32_t row) const {
     const Cell cell{own, row};
     if (!by_subject || !cell.missing() || table->subject[row] < 0) return cell;
@@ -34,7 +35,8 @@ struct ColumnSource {
 // Subjects are numbered here as they first appear.
 class Sources {
  public:
-  Sources(const Spec& spec, const std::vector<OutcomeNeeds>& needs, std::span<const Table> given);
+  Sources(const Spec& spec, const std::vector<OutcomeNeeds>& needs, std::span<const Table> given,
+          int threads = 1);
   Sources(const Sources&) = delete;
   Sources& operator=(const Sources&) = delete;
 
@@ -50,7 +52,8 @@ class Sources {
   std::vector<Table> take_tables() &&;
 
  private:
-  void read_tables(const std::vector<OutcomeNeeds>& needs, std::span<const Table> given);
+  void read_tables(const std::vector<OutcomeNeeds>& needs, std::span<const Table> given,
+                   int threads);
   void link_subjects();
   void add_source(int outcome, const ColumnNeed& need);
   const std::vector<Cell>& shared_values(const ColumnNeed& need, const LinkedTable& user);

@@ -8,6 +8,7 @@
 #include "model/design/basis.hpp"
 #include "model/design/factor.hpp"
 #include "model/design/time_dependence.hpp"
+#include "numeric/large_vector.hpp"
 #include "numeric/wording.hpp"
 #include "spec/limits.hpp"
 
@@ -31,10 +32,17 @@ struct Block {
   Matrix columns{};
 
   void multiply(int index, std::vector<double>& product) const {
-    for (size_t i = 0; i < codes.size(); ++i) product[i] = codes[i] == index ? product[i] : 0;
-    if (columns.empty()) return;
-    const std::vector<double>& column = columns[index];
-    for (size_t i = 0; i < column.size(); ++i) product[i] *= column[i];
+    double* const to = product.data();
+    const size_t rows = product.size();
+    if (!codes.empty()) {
+      const int32_t* const code = codes.data();
+#pragma omp simd
+      for (size_t i = 0; i < rows; ++i) to[i] = code[i] == index ? to[i] : 0;
+    } else if (!columns.empty()) {
+      const double* const factor = columns[index].data();
+#pragma omp simd
+      for (size_t i = 0; i < rows; ++i) to[i] *= factor[i];
+    }
   }
 };
 
@@ -131,9 +139,15 @@ Matrix Coding::values(const Rows& rows) const {
   const std::vector<Block> blocks = value_blocks(state(), compiled_->expressions, rows);
   Matrix matrix;
   for (const CodedColumn& column : columns()) {
-    std::vector<double>& product = matrix.emplace_back(rows.size(), 1.0);
-    for (const auto& part : column.parts) blocks[part.variable].multiply(part.index, product);
-    require_finite(product, rows, "value", column);
+    std::vector<double>& product = matrix.emplace_back(large_vector(rows.size(), 1.0));
+    int numbers = 0;
+    for (const auto& part : column.parts) {
+      blocks[part.variable].multiply(part.index, product);
+      const CodedVariable& variable = state().variables[part.variable];
+      numbers += is_basis(variable) ? 2 : variable.kind != Kind::factor;
+    }
+    // One plain variable has been checked already.
+    if (numbers > 1) require_finite(product, rows, "value", column);
   }
   return matrix;
 }

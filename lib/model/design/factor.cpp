@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/lists.hpp"
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 // Codes and labels, one code per row.
 Column labelled(const Expr& expr, const Rows& rows) {
-  Column result{.codes = std::vector<int32_t>(rows.size())};
+  Column result{.codes = large_vector<int32_t>(rows.size())};
   if (expr.is_variable() && !rows.replaces(expr.name)) {
     const Column& column = rows.frame().column(expr.name);
     if (!column.codes.empty()) {

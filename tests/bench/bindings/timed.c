@@ -58,8 +58,8 @@ static void run(const Columns* data, int count, const tenon_options* options) {
   const clock_t start = clock();
   for (int t = 0; t < count; ++t) tables[t] = hand_over(&data[t]);
   const clock_t handed = clock();
-  require(
-      !tenon_model_read("model.toml", (const tenon_table* const*)tables, count, &model, &error));
+  require(!tenon_model_read("model.toml", (const tenon_table* const*)tables, count, options, &model,
+                            &error));
   for (int t = 0; t < count; ++t) tenon_table_free(tables[t]);
   require(!tenon_fit_new(model, options, &fit, &error));
   require(!tenon_fit_report(fit, options, &report, &error));

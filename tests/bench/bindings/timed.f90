@@ -58,7 +58,7 @@ contains
       call tables(t)%add(given(t)%names(4), given(t)%text)
     end do
     call cpu_time(handed)
-    call model%read("model.toml", tables)
+    call model%read("model.toml", tables, options)
     call tables%free()
     call model%fit(fit, options)
     call fit%report(report, options)

@@ -15,7 +15,7 @@ function run_once(tables)
     start = seconds()
     handing = Tenon.with_tables(_ -> seconds(), tables) - start
     start = seconds()
-    model = Model("model.toml", tables)
+    model = Model("model.toml", tables; threads = 1)
     fitted = fit(model; threads = 1)
     summary = report(fitted; threads = 1)
     summary["parameters"].mean

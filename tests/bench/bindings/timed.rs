@@ -48,7 +48,7 @@ fn main() -> Result<()> {
         let start = seconds();
         let tables = data.iter().map(hand_over).collect::<Result<Vec<_>>>()?;
         let handed = seconds();
-        let model = Model::read("model.toml", &tables.iter().collect::<Vec<_>>())?;
+        let model = Model::read("model.toml", &tables.iter().collect::<Vec<_>>(), &options)?;
         drop(tables);
         let fit = model.fit(&options)?;
         let report = fit.report(&options)?;

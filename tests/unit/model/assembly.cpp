@@ -305,11 +305,9 @@ TEST(single_trials_say_nothing_of_overdispersion) {
 TEST(a_response_without_noise_is_pointed_out) {
   for (const char* formula : {"I(2 * time) ~ time", "dose ~ (1 | id)"}) {
     const std::string text = outcome("y", formula);
-    CHECK(model_of(text).warnings().back().find("exactly") != std::string::npos);
+    CHECK_ERROR(throw model_of(text).data().unfit.value(), "exactly", "sigma[y]");
   }
-  CHECK(model_of(outcome("y", "dose ~ (1 | id)") + "[priors]\nsigma = 'fixed(1)'")
-            .warnings()
-            .empty());
+  CHECK(!model_of(outcome("y", "dose ~ (1 | id)") + "[priors]\nsigma = 'fixed(1)'").data().unfit);
 }
 
 TEST(cuts_in_another_unit_are_pointed_out) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "model/data/dataset.hpp"
+#include "model/fingerprint.hpp"
 #include "support/test.hpp"
 
 using namespace tenon;
@@ -25,6 +26,7 @@ struct Study {
   std::string visits = "id,t,y\n1,0,5\n1,1,6\n2,0,7\n";
   std::string patients = "id,end,dead,arm\n1,3,1,a\n2,4,0,b\n";
   DataPurpose purpose = DataPurpose::fit;
+  int threads = 1;
 };
 
 Dataset load(const Study& study) {
@@ -35,7 +37,7 @@ Dataset load(const Study& study) {
       study.top, study.marker, study.marker_keys, study.hazard, study.hazard_keys));
   const Table tables[] = {Table::from_csv("visits", study.visits),
                           Table::from_csv("patients", study.patients)};
-  return load_dataset(spec, tables, study.purpose);
+  return load_dataset(spec, tables, study.purpose, study.threads);
 }
 
 bool says(const Labels& sentences, std::string_view fragment) {
@@ -57,6 +59,21 @@ TEST(rows_are_sorted_by_subject_and_time_and_keep_their_lines) {
   CHECK(y.subject == Codes{0, 1, 1} && y.time == Numbers{0, 0, 1});
   CHECK(y.response[0] == Numbers{7, 5, 4} && y.frame.origin.lines == Codes{3, 4, 2});
   CHECK(data.outcomes[1].response == std::vector<Numbers>{{4, 3}, {0, 1}});
+}
+
+TEST(threads_change_neither_data_nor_errors) {
+  Study study{.marker = "y ~ t + x + (1 | id)", .visits = "id,t,y,x\n"};
+  for (size_t i = 0; i < kLeastRowsForThreads; ++i) {
+    study.visits += fmt::format("{},{},{},{}\n", 1 + i % 2, i % 3, i, i % 5);
+  }
+  const uint64_t hash = hash_data(load(study));
+  study.threads = 3;
+  CHECK(hash_data(load(study)) == hash);
+  study.visits += "1,0,1,5 mg\n1,0,6 mg,1\n";
+  for (const int threads : {1, 3}) {
+    study.threads = threads;
+    CHECK_ERROR(load(study), "6 mg");
+  }
 }
 
 TEST(shuffling_changes_nothing) {

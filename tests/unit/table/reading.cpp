@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <random>
@@ -81,6 +82,29 @@ TEST(composed_and_decomposed_text_is_equal) {
   const Cells read = file.read({{"\u00e9", "y"}, {}, "", Labels{"ind\u00e9fini"}});
   CHECK(read.find("\u00e9")->text(0).empty());
   CHECK(read.find("y")->text(0) == "a;b");  // Greek's question mark splits no fields
+}
+
+TEST(threads_change_neither_cells_nor_errors) {
+  const auto read = [](const std::string& csv, int threads) {
+    return Table::from_csv("t.csv", csv).read({.required = {"id", "y"}, .threads = threads});
+  };
+  // With a line end in each quotation, a cut between lines is likely to fall inside one.
+  for (const std::string note : {"plain", "\"a,b\"", "\"\n\n\n7,8,9\n\""}) {
+    std::string csv = "id,note,y\n";
+    int rows = 0;
+    for (; csv.size() < 900'000; ++rows) {
+      csv += std::to_string(rows) + "," + note + (rows % 7 ? ",1.5\n" : ",NA\n\n");
+    }
+    const Cells one = read(csv, 1), many = read(csv, 3);
+    CHECK(one.rows() == rows && one.origin->lines == many.origin->lines);
+    for (size_t k = 0; k < 2; ++k) {
+      CHECK(one.columns[k].characters == many.columns[k].characters);
+      CHECK(one.columns[k].offsets == many.columns[k].offsets);
+    }
+    const std::string line = "line " + std::to_string(std::ranges::count(csv, '\n') + 1) + ":";
+    CHECK_ERROR(read(csv + "1,2,3,4\n", 3), line.c_str(), "lies past");
+    CHECK_ERROR(read(csv + "1,\"2,3", 3), line.c_str(), "unclosed");
+  }
 }
 
 TEST(other_encodings_need_the_key) {
