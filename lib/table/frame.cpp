@@ -7,6 +7,7 @@
 
 #include "numeric/wording.hpp"
 #include "table/cell_text.hpp"
+#include "table/labels.hpp"
 
 namespace tenon {
 
@@ -46,19 +47,9 @@ bool are_sorted_levels(std::span<const std::string> labels) {
 }
 
 void sort_levels(std::vector<std::string>& labels) {
-  std::vector<std::pair<double, size_t>> keys;
-  keys.reserve(labels.size());
-  for (const std::string& label : labels) {
-    const std::optional<double> number = parse_number_with_any_mark(label);
-    if (!number) return std::sort(labels.begin(), labels.end());
-    keys.emplace_back(*number, keys.size());
-  }
-  std::sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : labels[a.second] < labels[b.second];
-  });
   std::vector<std::string> sorted;
   sorted.reserve(labels.size());
-  for (const auto& key : keys) sorted.push_back(std::move(labels[key.second]));
+  for (const int32_t k : level_order(labels)) sorted.push_back(std::move(labels[k]));
   labels = std::move(sorted);
 }
 

@@ -29,6 +29,15 @@ uint32_t hash_of(std::string_view label) {
   return static_cast<uint32_t>(std::hash<std::string_view>{}(label));
 }
 
+// As many as a double holds, as one number.
+double first_bytes(std::string_view label) {
+  int64_t number = 0;
+  for (size_t i = 0; i < 6; ++i) {
+    number = 256 * number + (i < label.size() ? static_cast<unsigned char>(label[i]) : 0);
+  }
+  return static_cast<double>(number);
+}
+
 // Without case, spaces, or a last full stop that only zeros follow.
 std::string plainest_spelling(std::string_view label) {
   const std::string_view stem = label.substr(0, label.find_last_not_of('0') + 1);
@@ -36,7 +45,7 @@ std::string plainest_spelling(std::string_view label) {
   const std::string lower = lower_case(label);
   std::string folded;
   for (size_t i = 0; i < lower.size(); ++i) {
-    if (lower.compare(i, 2, "\xC2\xA0") == 0) {
+    if (lower[i] == '\xC2' && lower[i + 1] == '\xA0') {
       ++i;
     } else if (static_cast<unsigned char>(lower[i]) > ' ') {
       folded += lower[i];
@@ -81,7 +90,10 @@ size_t LabelIndex::find_text(std::string_view label, uint32_t hash) const {
 
 void LabelIndex::grow_texts() {
   for (const TextSlot& slot : std::exchange(by_text_, std::vector<TextSlot>(4 * by_text_.size()))) {
-    if (slot.code >= 0) by_text_[find_text(labels_[slot.code], slot.hash)] = slot;
+    if (slot.code < 0) continue;
+    size_t place = slot.hash;
+    while (by_text_[place &= by_text_.size() - 1].code >= 0) ++place;
+    by_text_[place] = slot;
   }
 }
 
@@ -115,6 +127,25 @@ std::vector<int32_t> places_among(std::span<const std::string> labels,
   LabelIndex index;
   for (const std::string& label : labels) index.code(label);
   return index.places_in(order);
+}
+
+std::vector<int32_t> level_order(std::span<const std::string> labels) {
+  // A number, or else the first bytes, settles most comparisons without a look at the label.
+  std::vector<std::pair<double, int32_t>> keys(labels.size());
+  bool numeric = true;
+  for (int32_t k = 0; k < std::ssize(labels) && numeric; ++k) {
+    const std::optional<double> number = parse_number_with_any_mark(labels[k]);
+    numeric = number.has_value();
+    keys[k] = {number.value_or(0), k};
+  }
+  for (int32_t k = 0; k < std::ssize(labels) && !numeric; ++k)
+    keys[k] = {first_bytes(labels[k]), k};
+  std::sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : labels[a.second] < labels[b.second];
+  });
+  std::vector<int32_t> order(keys.size());
+  for (size_t k = 0; k < order.size(); ++k) order[k] = keys[k].second;
+  return order;
 }
 
 std::vector<std::string> lookalike_labels(std::span<const std::string> labels) {

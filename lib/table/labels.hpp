@@ -49,6 +49,9 @@ class LabelIndex {
 std::vector<int32_t> places_among(std::span<const std::string> labels,
                                   std::span<const std::string> order);
 
+// The labels' indices in the order of levels: numerically if all are numbers, and else by bytes.
+std::vector<int32_t> level_order(std::span<const std::string> labels);
+
 // Two labels that differ only in case, spacing or a closing full stop; none if there are no such.
 std::vector<std::string> lookalike_labels(std::span<const std::string> labels);
 

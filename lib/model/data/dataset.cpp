@@ -48,16 +48,17 @@ class Loader {
       const std::vector<int32_t>& subject = sources_.table(o).subject;
       for (const int32_t row : selection_.rows[o]) kept[subject[row]] = true;
     }
-    reserve_large(dataset_.subjects, labels.size());
-    subject_number_.assign(labels.size(), -1);
-    for (size_t s = 0; s < labels.size(); ++s) {
-      if (!kept[s]) continue;
-      subject_number_[s] = static_cast<int32_t>(dataset_.subjects.size());
-      dataset_.subjects.push_back(labels[s]);
+    std::vector<int32_t> known;  // each kept subject's number in the sources
+    for (int32_t s = 0; s < std::ssize(labels); ++s) {
+      if (kept[s]) known.push_back(s);
     }
-    if (are_sorted_levels(dataset_.subjects)) return;
-    sort_levels(dataset_.subjects);
-    subject_number_ = places_among(labels, dataset_.subjects);
+    dataset_.subjects = gather(labels, known);
+    if (!are_sorted_levels(dataset_.subjects)) {
+      known = gather(known, level_order(dataset_.subjects));
+      dataset_.subjects = gather(labels, known);
+    }
+    subject_number_.assign(labels.size(), -1);
+    for (int32_t s = 0; s < std::ssize(known); ++s) subject_number_[known[s]] = s;
   }
 
   OutcomeData load(int o) {

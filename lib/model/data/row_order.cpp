@@ -52,6 +52,19 @@ void refine(std::span<Entry> entries, std::span<const SortKey> keys) {
   }
 }
 
+// A counting sort by codes, which are -1 or more, and then by the other keys within each.
+void deal(std::span<const int32_t> codes, std::span<Entry> entries, std::span<const SortKey> keys) {
+  std::vector<int32_t> next(std::ranges::max(codes) + 3);
+  for (const int32_t code : codes) ++next[code + 2];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (int32_t row = 0; row < std::ssize(codes); ++row) entries[next[codes[row] + 1]++].row = row;
+  int32_t start = 0;
+  for (const int32_t end : next) {
+    if (end - start > 1) refine(entries.subspan(start, end - start), keys);
+    start = end;
+  }
+}
+
 }  // namespace
 
 RowOrder order_rows(const Frame& frame, std::vector<SortKey> leading) {
@@ -66,8 +79,12 @@ RowOrder order_rows(const Frame& frame, std::vector<SortKey> leading) {
   if (is_in_order(leading, order.repeats)) return order;
 
   std::vector<Entry> entries = large_vector<Entry>(frame.rows());
-  for (int32_t row = 0; row < frame.rows(); ++row) entries[row].row = row;
-  refine(entries, leading);
+  if (const std::span<const int32_t> codes = leading.front().codes; !codes.empty()) {
+    deal(codes, entries, std::span(leading).subspan(1));
+  } else {
+    for (int32_t row = 0; row < frame.rows(); ++row) entries[row].row = row;
+    refine(entries, leading);
+  }
   for (size_t i = 0; i < entries.size(); ++i) {
     order.rows[i] = entries[i].row;
     order.repeats[i] = entries[i].repeats;
