@@ -11,6 +11,7 @@
 #include "model/weak_effects.hpp"
 #include "numeric/large_vector.hpp"
 #include "numeric/lists.hpp"
+#include "numeric/parallel.hpp"
 #include "numeric/wording.hpp"
 
 namespace tenon {
@@ -75,14 +76,28 @@ void refuse_overflow(const Moments& moments, const std::string& column, const Fo
         Status::invalid_data);
 }
 
+LeastSquares factor_slopes(Coding::Matrix matrix, const std::vector<int>& places,
+                           const std::vector<std::string>& names, bool intercept,
+                           const Formula& formula) {
+  Coding::Matrix columns;
+  for (const int k : places) columns.push_back(std::move(matrix[k]));
+  LeastSquares fit(std::move(columns), intercept);
+  for (size_t j = 0; j < names.size(); ++j) refuse_overflow(fit.moments()[j], names[j], formula);
+  refuse_collinear(fit, names, intercept, formula);
+  return fit;
+}
+
 void refuse_collinear_effects(const Coding& coding, const Coding::Matrix& columns,
                               const Formula& formula) {
   const bool intercept = coding.columns()[0].is_intercept();
   if (columns.size() < 2) return;
   std::vector<std::string> names;
-  for (int k = intercept; k < coding.size(); ++k) names.push_back(coding.columns()[k].name);
-  refuse_collinear(LeastSquares({columns.begin() + intercept, columns.end()}, intercept), names,
-                   intercept, formula);
+  Coding::Matrix slopes;
+  for (int k = intercept; k < coding.size(); ++k) {
+    names.push_back(coding.columns()[k].name);
+    slopes.push_back(large_copy(columns[k]));
+  }
+  refuse_collinear(LeastSquares(std::move(slopes), intercept), names, intercept, formula);
 }
 
 // Sets the units of a random part's effects, and their starts for want of an estimate.
@@ -105,7 +120,8 @@ void set_units(const Coding& coding, const Coding::Matrix& columns, double scale
 
 }  // namespace
 
-Builder::Builder(Structure& structure, const Data& data) : structure_(structure), data_(data) {
+Builder::Builder(Structure& structure, const Data& data, int threads)
+    : structure_(structure), data_(data), threads_(threads) {
   for (const Grouping& grouping : structure.groupings)
     effect_scales_.emplace_back(grouping.effects.size());
 }
@@ -119,8 +135,6 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
   target.scale = sample.scale;
   target.coefficients.assign(fixed.size(), -1);
 
-  Coding::Matrix matrix = fixed.values(sample.rows);
-  Coding::Matrix columns;
   std::vector<int> places;  // of the slopes, among the coding's columns
   std::vector<std::string> names;
   for (int k = 0; k < fixed.size(); ++k) {
@@ -130,15 +144,20 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
     } else if (column.associations.empty()) {
       places.push_back(k);
       names.push_back(column.name);
-      columns.push_back(std::move(matrix[k]));
     }
   }
   if (!formula.exnex.empty()) declare_intercept({"mu", {target.name}}, target);
   const bool intercept = target.intercept >= 0 || sample.implicit_intercept;
 
-  const LeastSquares fit(std::move(columns), intercept);
-  for (size_t j = 0; j < names.size(); ++j) refuse_overflow(fit.moments()[j], names[j], formula);
-  refuse_collinear(fit, names, intercept, formula);
+  note_knots(target.name, fixed);
+  std::optional<LeastSquares> factored;
+  std::vector<PartSample> parts;
+  parallel_for(2, sample.rows.size() < kLeastRowsForThreads ? 1 : threads_, [&](int task, int) {
+    if (task == 0)
+      factored = factor_slopes(fixed.values(sample.rows), places, names, intercept, formula);
+    if (task == 1) parts = sample_parts(outcome, predictor, sample);
+  });
+  const LeastSquares& fit = *factored;
   Residuals residuals = residuals_of(sample.working, offset);
   if (residuals.values.empty()) residuals.values.resize(sample.rows.size());
   // Without an intercept, the slopes must reach the predictor's location themselves.
@@ -157,9 +176,8 @@ DeclaredPredictor Builder::declare_coefficients(int outcome, int predictor, Codi
     target.coefficients[places[j]] = coefficient;
     centring.push_back({coefficient, m.mean});
   }
-  note_knots(target.name, fixed);
   target.fixed = std::move(fixed);
-  const Noise noise = scale_effects(outcome, predictor, sample, residuals.values, residuals.known);
+  const Noise noise = scale_effects(parts, sample, residuals.values, residuals.known);
   const auto coefficients = static_cast<double>(names.size() + intercept);
   return {std::move(centring), noise.sd, noise.freedom > coefficients};
 }
@@ -214,10 +232,29 @@ void Builder::review_part(int outcome, int predictor, const RandomPart& part,
   if (auto warning = single_rows_warning(structure_, outcome, grouping)) warn(std::move(*warning));
 }
 
-// Each effect in turn is fitted level by level to what the earlier ones left.
-Builder::Noise Builder::scale_effects(int outcome, int predictor, const PredictorSample& sample,
-                                      std::span<double> residuals, double known) {
+std::vector<Builder::PartSample> Builder::sample_parts(int outcome, int predictor,
+                                                       const PredictorSample& sample) {
   const Formula& formula = spec().outcomes[outcome].predictors[predictor].formula;
+  const Predictor& target = structure_.outcomes[outcome].predictors[predictor];
+  std::vector<PartSample> parts;
+  for (const RandomPart& part : target.random) {
+    Coding::Matrix columns = part.coding.values(sample.rows);
+    const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
+    set_units(part.coding, columns, sample.scale, formula, scales);
+    refuse_collinear_effects(part.coding, columns, formula);
+    note_knots(target.name, part.coding);
+    review_part(outcome, predictor, part, columns, sample.rows);
+    if (sample.working.empty()) continue;
+    parts.push_back({std::move(columns), levels_of(outcome, part.grouping, sample), scales,
+                     part.coding.columns()[0].is_intercept()});
+  }
+  return parts;
+}
+
+// Each effect in turn is fitted level by level to what the earlier ones left.
+Builder::Noise Builder::scale_effects(std::span<const PartSample> parts,
+                                      const PredictorSample& sample, std::span<double> residuals,
+                                      double known) {
   for (size_t i = 0; i < sample.working.size(); ++i)
     if (!std::isfinite(sample.working[i])) residuals[i] = 0;
   const auto mean_square = [&](double count) {
@@ -227,20 +264,12 @@ Builder::Noise Builder::scale_effects(int outcome, int predictor, const Predicto
   const double total = known > 0 ? mean_square(known) : sample.scale * sample.scale;
   std::vector<std::pair<EffectScale*, Explained>> estimates;
   double freedom = known;
-  for (const RandomPart& part : structure_.outcomes[outcome].predictors[predictor].random) {
-    const Coding::Matrix columns = part.coding.values(sample.rows);
-    const auto scales = std::span(effect_scales_[part.grouping]).subspan(part.first_effect);
-    set_units(part.coding, columns, sample.scale, formula, scales);
-    refuse_collinear_effects(part.coding, columns, formula);
-    note_knots(structure_.outcomes[outcome].predictors[predictor].name, part.coding);
-    review_part(outcome, predictor, part, columns, sample.rows);
-    if (known == 0) continue;
-    const std::vector<int32_t> levels = levels_of(outcome, part.grouping, sample);
-    for (size_t k = 0; k < columns.size(); ++k) {
-      const bool centred = k > 0 && part.coding.columns()[0].is_intercept();
-      const Explained explained = fit_within_levels(columns[k], centred, levels, residuals);
+  for (const PartSample& part : parts) {
+    for (size_t k = 0; k < part.columns.size(); ++k) {
+      const Explained explained =
+          fit_within_levels(part.columns[k], k > 0 && part.has_intercept, part.levels, residuals);
       freedom -= explained.levels;
-      if (explained.levels > 0) estimates.emplace_back(&scales[k], explained);
+      if (explained.levels > 0) estimates.emplace_back(&part.scales[k], explained);
     }
   }
   const double noise = known == 0               ? total

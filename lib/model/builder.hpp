@@ -41,7 +41,7 @@ struct EffectScale {
 
 class Builder {
  public:
-  Builder(Structure& structure, const Data& data);
+  Builder(Structure& structure, const Data& data, int threads);
 
   const Spec& spec() const { return structure_.spec; }
   const Structure& structure() const { return structure_; }
@@ -71,6 +71,13 @@ class Builder {
   const std::optional<Error>& unfit() const { return unfit_; }
 
  private:
+  // A random part on the rows of a sample.
+  struct PartSample {
+    Coding::Matrix columns;
+    std::vector<int32_t> levels;
+    std::span<EffectScale> scales;
+    bool has_intercept;
+  };
   struct Noise {
     double sd;
     double freedom;  // rows, less the random effects that were needed
@@ -84,12 +91,15 @@ class Builder {
                    const Coding::Matrix& columns, const Rows& rows);
   // Per row of the sample; -1 where its working response says nothing.
   std::vector<int32_t> levels_of(int outcome, int grouping, const PredictorSample& sample) const;
-  // `known` of the rows have a working response.
-  Noise scale_effects(int outcome, int predictor, const PredictorSample& sample,
-                      std::span<double> residuals, double known);
+  // Checks the predictor's random parts, and sets the units of their effects.
+  std::vector<PartSample> sample_parts(int outcome, int predictor, const PredictorSample& sample);
+  // Sets their starts. `known` of the rows have a working response.
+  static Noise scale_effects(std::span<const PartSample> parts, const PredictorSample& sample,
+                             std::span<double> residuals, double known);
 
   Structure& structure_;
   const Data& data_;
+  const int threads_;
   Declarations parameters_;
   std::vector<std::vector<EffectScale>> effect_scales_;
   std::vector<std::string> warnings_;

@@ -39,8 +39,8 @@ int count_parameters(const ParameterMap& parameters) {
 }
 
 // Declares every outcome's parameters, and gives them their priors.
-void define_outcomes(Structure& structure, Data& data) {
-  Builder builder(structure, data);
+void define_outcomes(Structure& structure, Data& data, int threads) {
+  Builder builder(structure, data, threads);
   const int count = static_cast<int>(structure.outcomes.size());
   // One outcome's columns have a limit of their own.
   if (count > 1) require_few_parameters(count_longitudinal_columns(builder));
@@ -56,7 +56,7 @@ void define_outcomes(Structure& structure, Data& data) {
   lay_out(builder, structure, data.dataset.warnings);
 }
 
-Structure learn_structure(Spec spec, Data& data) {
+Structure learn_structure(Spec spec, Data& data, int threads) {
   Structure structure{std::move(spec)};
   for (size_t o = 0; o < structure.spec.outcomes.size(); ++o)
     structure.spec.outcomes[o].response.arguments = data.dataset.outcomes[o].frozen_response;
@@ -64,7 +64,7 @@ Structure learn_structure(Spec spec, Data& data) {
   read_levels(structure, data.dataset);
   choose_subjects(structure, data.dataset);
   assign_subjects(structure, data);
-  define_outcomes(structure, data);
+  define_outcomes(structure, data, threads);
   return structure;
 }
 
@@ -72,11 +72,11 @@ Structure learn_structure(Spec spec, Data& data) {
 
 Model::Model(Spec spec, std::span<const Table> tables, int threads)
     : data_{load_dataset(spec, tables, DataPurpose::fit, threads)} {
-  bind(learn_structure(std::move(spec), data_), threads);
+  bind(learn_structure(std::move(spec), data_, threads), threads);
 }
 
 Model::Model(Spec spec, Dataset dataset) : data_{std::move(dataset)} {
-  bind(learn_structure(std::move(spec), data_), 1);
+  bind(learn_structure(std::move(spec), data_, 1), 1);
 }
 
 Model::Model(const Structure& structure, std::span<const Table> tables, int threads)
