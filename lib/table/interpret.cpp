@@ -43,6 +43,17 @@ int8_t take_bound(std::string_view& text) {
   return side;
 }
 
+// With either decimal mark, whose use is noted.
+std::optional<double> read_number(const Cell& cell, std::string_view text, Reading& reading) {
+  if (const std::optional<double> number = parse_number(text)) {
+    reading.points.note(cell, text, '.');
+    return number;
+  }
+  const std::optional<double> number = parse_number_with_any_mark(text);
+  if (number) reading.commas.note(cell, text, ',');
+  return number;
+}
+
 Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
   Reading reading{large_vector(cells.size(), std::numeric_limits<double>::quiet_NaN())};
   if (bounds) bounds->assign(cells.size(), 0);
@@ -54,9 +65,7 @@ Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
     } else {
       std::string_view text = cell.column->text(cell.row);
       if (bounds) (*bounds)[i] = take_bound(text);
-      const std::optional<double> without_comma = parse_number(text);
-      const std::optional<double> number =
-          without_comma ? without_comma : parse_number_with_any_mark(text);
+      const std::optional<double> number = read_number(cell, text, reading);
       if (!number) {
         if (reading.text_count++ == 0) reading.first_text = &cell;
         const std::optional<bool> logical = parse_logical(text);
@@ -65,11 +74,6 @@ Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
         continue;
       }
       reading.numbers[i] = *number;
-      if (without_comma) {
-        reading.points.note(cell, text, '.');
-      } else {
-        reading.commas.note(cell, text, ',');
-      }
     }
     if (reading.number_count++ == 0) reading.first_number = &cell;
   }

@@ -180,6 +180,27 @@ static void a_simulated_table_is_fitted_as_it_is(void** state) {
   tenon_report_free(report);
 }
 
+static void accents_are_equal_however_they_are_typed(void** state) {
+  (void)state;
+  const char* file =
+      "[[outcome]]\nname = 'é'\ndata = 'é'\nformula = 'é ~ 1'\nfamily = 'gaussian'\n"
+      "[priors]\nbeta = 'normal(0, 1)'\nsigma = 'fixed(1)'";
+  const char* decomposed = "e\xCC\x81";
+  double y[] = {1, 2, 3, 4};
+  tenon_table* data;
+  tenon_model* model;
+  OK(tenon_table_new(decomposed, &data, &error));
+  OK(tenon_table_add_numbers(data, decomposed, y, 4, &error));
+  OK(tenon_table_get_numbers(data, decomposed, y, 4, &error));
+  const tenon_table* tables[] = {data};
+  OK(tenon_model_parse(file, tables, 1, NULL, &model, &error));
+  tenon_fit* fit = make_fit(model, "inla");
+  NEAR(marginal(fit, "beta[e\xCC\x81,Intercept]", "quantile", 0.5), 2, 1e-3);
+  tenon_fit_free(fit);
+  tenon_model_free(model);
+  tenon_table_free(data);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(marginals_match_the_closed_form),
@@ -190,6 +211,7 @@ int main(void) {
       cmocka_unit_test(a_fit_passes_through_a_buffer),
       cmocka_unit_test(draws_in_arrays_become_a_fit),
       cmocka_unit_test(a_simulated_table_is_fitted_as_it_is),
+      cmocka_unit_test(accents_are_equal_however_they_are_typed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
