@@ -137,6 +137,11 @@ void review_spread(Builder& builder, int outcome, const ResponseModel& model,
     builder.warn(fmt::format(
         "In {}, no row has more than one trial, so {} rests on its prior. Use the binomial family.",
         in_quotes(spec.name), own.front().name));
+  const bool is_marker = builder.data().dataset.outcomes[outcome].history.has_value();
+  if (is_marker && responses.trials.empty() && moments_of(responses.value).sd == 0)
+    builder.warn(fmt::format(
+        "The marker {} is the same in every row, so its associations rest on their priors.",
+        in_quotes(spec.name)));
   if (main.residual_sd > 0 || is_discrete(family.domain) || family.domain == Domain::category)
     return;
   const std::string parameter = family.has_sigma ? "sigma" : own.front().name;

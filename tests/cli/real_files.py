@@ -189,6 +189,14 @@ class ExactFits(ProgramTest):
             self.model(*model)
             self.tenon("fit", "model.toml")
 
+    def test_a_constant_marker_is_refused_or_pointed_out(self):
+        self.write("ends.csv", as_csv([("id", "end", "died"), *((k, 5 + k, k % 2) for k in range(6))]))
+        event = '[[outcome]]\nname = "e"\ndata = "ends.csv"\nformula = "Surv(end, died) ~ value(y)"\nfamily = "weibull"'
+        for family, status, fragment in [("gaussian", 2, "3 in every row"), ("poisson", 0, "the same in every row")]:
+            self.model(family, "y ~ t + (1 | id)", lambda k: 3, event)
+            self.write("model.toml", 'subject = "id"\ntime = "t"\n' + self.read("model.toml"))
+            self.assertIn(fragment, self.tenon("check", "model.toml", status=status).stderr)
+
     def test_as_many_coefficients_as_rows_get_a_warning(self):
         self.model("gaussian", "y ~ t", lambda k: k, rows=2)
         self.assertIn("sigma rests on its prior", self.tenon("check", "model.toml").stderr)
