@@ -83,14 +83,6 @@ double parse_unsigned(std::string_view text) {
   return value;
 }
 
-double parse_signed(std::string_view text) {
-  if (text.empty() || (text[0] >= '.' && text[0] <= '~')) return parse_unsigned(text);
-  if (text[0] == '-') return 0.0 - parse_unsigned(text.substr(1));
-  if (skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
-  skip(text, "+");
-  return parse_unsigned(text);
-}
-
 // The text with each run of digits as "9", of letters as "a", and of anything else as "-".
 std::string pattern_of(std::string_view text) {
   std::string pattern;
@@ -129,13 +121,21 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+double number_or_nan(std::string_view text) {
+  if (text.empty() || (text[0] >= '.' && text[0] <= '~')) return parse_unsigned(text);
+  if (text[0] == '-') return 0.0 - parse_unsigned(text.substr(1));
+  if (skip(text, kMinusSign)) return 0.0 - parse_unsigned(text);
+  skip(text, "+");
+  return parse_unsigned(text);
+}
+
 std::optional<double> parse_number(std::string_view text) {
-  const double value = parse_signed(text);
+  const double value = number_or_nan(text);
   return std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
 std::optional<double> parse_number_with_any_mark(std::string_view text) {
-  if (const double value = parse_signed(text); !std::isnan(value)) return value;
+  if (const double value = number_or_nan(text); !std::isnan(value)) return value;
   const size_t comma = text.find(',');
   if (comma == text.npos) return std::nullopt;
   std::string with_point(text);

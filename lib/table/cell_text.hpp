@@ -13,6 +13,8 @@ std::string_view trim(std::string_view text);
 
 // The whole text as a number such as 12, +1.5, .5, 1E-3 or Inf; never NaN or a negative zero.
 std::optional<double> parse_number(std::string_view text);
+// The same for loops over cells, where passing an optional costs as much as reading a short number.
+double number_or_nan(std::string_view text);
 // The same, with a decimal point or a decimal comma.
 std::optional<double> parse_number_with_any_mark(std::string_view text);
 // true or false, in any case.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "numeric/large_vector.hpp"
@@ -43,14 +44,16 @@ int8_t take_bound(std::string_view& text) {
   return side;
 }
 
-// With either decimal mark, whose use is noted.
-std::optional<double> read_number(const Cell& cell, std::string_view text, Reading& reading) {
-  if (const std::optional<double> number = parse_number(text)) {
+// With either decimal mark, whose use is noted. NaN for text.
+double read_number(const Cell& cell, std::string_view text, Reading& reading) {
+  const double number = number_or_nan(text);
+  if (!std::isnan(number)) {
     reading.points.note(cell, text, '.');
-    return number;
+  } else if (std::ranges::count(text, ',') == 1) {
+    const std::optional<double> with_comma = parse_number_with_any_mark(text);
+    if (with_comma) reading.commas.note(cell, text, ',');
+    return with_comma.value_or(number);
   }
-  const std::optional<double> number = parse_number_with_any_mark(text);
-  if (number) reading.commas.note(cell, text, ',');
   return number;
 }
 
@@ -65,15 +68,14 @@ Reading read_numbers(std::span<const Cell> cells, std::vector<int8_t>* bounds) {
     } else {
       std::string_view text = cell.column->text(cell.row);
       if (bounds) (*bounds)[i] = take_bound(text);
-      const std::optional<double> number = read_number(cell, text, reading);
-      if (!number) {
+      reading.numbers[i] = read_number(cell, text, reading);
+      if (std::isnan(reading.numbers[i])) {
         if (reading.text_count++ == 0) reading.first_text = &cell;
         const std::optional<bool> logical = parse_logical(text);
         reading.logical_count += logical.has_value();
         reading.numbers[i] = logical.value_or(false);
         continue;
       }
-      reading.numbers[i] = *number;
     }
     if (reading.number_count++ == 0) reading.first_number = &cell;
   }
