@@ -11,15 +11,6 @@ namespace {
 
 using Values = std::vector<double>;
 
-void add_lookups(const std::vector<Design::Lookup>& lookups, std::span<const double> table,
-                 Values& sum) {
-  for (const Design::Lookup& lookup : lookups) {
-    for (size_t row = 0; row < sum.size(); ++row) {
-      sum[row] += lookup.values[row] * table[lookup.index[row]];
-    }
-  }
-}
-
 // Rows go through a function this many packs at a time, so that its buffers fit on the stack.
 constexpr int kChunkPacks = 16;
 
@@ -58,13 +49,13 @@ class Evaluator {
   }
 
   Values terms() && {
-    const std::vector<Values> columns = std::move(*this).first_columns(sheet_.columns.size());
+    std::vector<Values> columns = std::move(*this).first_columns(sheet_.columns.size());
+    if (sheet_.terms.size() == 1) return weighted(std::move(columns[sheet_.terms.front()]));
     Values sum(sheet_.rows());
     for (const ColumnId term : sheet_.terms) {
       for (size_t row = 0; row < sum.size(); ++row) sum[row] += columns[term][row];
     }
-    for (size_t row = 0; row < sheet_.weight.size(); ++row) sum[row] *= sheet_.weight[row];
-    return sum;
+    return weighted(std::move(sum));
   }
 
   Values operator()(const Sheet::Constant& column) const { return column.values; }
@@ -86,6 +77,11 @@ class Evaluator {
   }
 
  private:
+  Values weighted(Values terms) const {
+    for (size_t row = 0; row < sheet_.weight.size(); ++row) terms[row] *= sheet_.weight[row];
+    return terms;
+  }
+
   const Sheet& sheet_;
   std::span<const int32_t> subject_;
   const Unknowns& unknowns_;
@@ -103,26 +99,6 @@ void add_gaussian(const GaussianSheet& sheet, const Unknowns& unknowns, Values& 
 }
 
 }  // namespace
-
-Values evaluate(const Design& design, std::span<const int32_t> subject, const Unknowns& unknowns) {
-  Values sum = design.offset;
-  sum.resize(subject.size());
-  for (const Design::Column& column : design.fixed) {
-    const double coefficient = unknowns.coefficients[column.index];
-    for (size_t row = 0; row < sum.size(); ++row) sum[row] += column.values[row] * coefficient;
-  }
-  add_lookups(design.lookup, unknowns.coefficients, sum);
-  add_lookups(design.cluster, unknowns.shared_effects, sum);
-  if (unknowns.subject_effects.empty()) return sum;
-  const size_t stride = unknowns.effects_per_subject;
-  for (const Design::Column& column : design.subject) {
-    for (size_t row = 0; row < sum.size(); ++row) {
-      sum[row] +=
-          column.values[row] * unknowns.subject_effects[subject[row] * stride + column.index];
-    }
-  }
-  return sum;
-}
 
 std::vector<Values> evaluate_columns(const Sheet& sheet, const Unknowns& unknowns) {
   return Evaluator(sheet, sheet.owner, unknowns).first_columns(sheet.columns.size());

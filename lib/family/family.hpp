@@ -93,6 +93,8 @@ struct Family {
   // The eta at which log E[Y] takes a given value. Null: no marginal two-part form.
   Expression (*eta_of_log_mean)(FamilyRows&, Expression log_mean) = nullptr;
   double (*draw)(const DrawInputs&, Random&);
+  // The same for many rows at once, where their means say all. Null: row by row.
+  void (*draw_all)(std::span<const double> means, Random&, std::span<double> responses) = nullptr;
 };
 
 std::span<const Family* const> all_families();

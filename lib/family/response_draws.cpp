@@ -1,4 +1,7 @@
+#include "family/response_draws.hpp"
+
 #include <cmath>
+#include <utility>
 
 #include "family/modifiers.hpp"
 #include "family/probability.hpp"
@@ -42,36 +45,76 @@ double draw_truncated(const ResponseModel& model, const DrawInputs& row, const U
   return k;
 }
 
+void draw_normals(std::span<const double> means, std::span<const double> log_sigmas, bool logged,
+                  Random& random, std::span<double> responses) {
+  random.fill_normal(responses);
+  if (log_sigmas.size() == 1) {
+    const double sigma = std::exp(log_sigmas[0]);
+    for (size_t i = 0; i < means.size(); ++i) responses[i] = means[i] + sigma * responses[i];
+  } else {
+    for (size_t i = 0; i < means.size(); ++i)
+      responses[i] = means[i] + std::exp(log_sigmas[i]) * responses[i];
+  }
+  if (!logged) return;
+  for (double& response : responses) response = std::exp(response);
+}
+
 }  // namespace
+
+ResponseDrawer::ResponseDrawer(const ResponseModel& model, Predictors predictors,
+                               std::span<const int32_t> subject, std::vector<double> trials)
+    : model_(model), trials_(std::move(trials)) {
+  const Family& family = family_of(model);
+  sheet_.owner.assign(subject.begin(), subject.end());
+  const PredictorColumns columns = add_predictors(std::move(predictors), sheet_);
+  FamilyRows rows = family_rows(model, columns, sheet_);
+  eta_ = rows.eta.column;
+  mean_ = family.normal ? eta_ : family.mean(rows).column;
+  log_sigma_ = columns.log_sigma;
+  if (model.zeros != Zeros::none)
+    zero_ = probability(model.zero_link, {&sheet_, columns.zero}).column;
+}
+
+std::vector<double> ResponseDrawer::draw(const Unknowns& unknowns, Random& random) const {
+  const Family& family = family_of(model_);
+  const auto values = evaluate_columns(sheet_, unknowns);
+  std::vector<double> own(model_.sigma_predictor ? 1 : 0);
+  for (const int index : model_.parameters) own.push_back(unknowns.coefficients[index]);
+
+  std::vector<double> responses(sheet_.rows());
+  if (family.normal) {
+    draw_normals(values[eta_],
+                 model_.sigma_predictor ? std::span(values[log_sigma_])
+                                        : std::span(std::as_const(own)).first(1),
+                 family.domain == Domain::positive, random, responses);
+  } else if (family.draw_all != nullptr) {
+    family.draw_all(values[mean_], random, responses);
+  }
+  const bool is_drawn = family.normal || family.draw_all != nullptr;
+  if (is_drawn && zero_ < 0) return responses;
+
+  const bool truncated = is_truncated(model_);
+  const double lowest = family.domain == Domain::category ? model_.lowest_category : 0;
+  for (size_t i = 0; i < responses.size(); ++i) {
+    if (model_.sigma_predictor) own[0] = values[log_sigma_][i];
+    const DrawInputs row{model_.link, values[eta_][i], values[mean_][i], own,
+                         trials_.empty() ? 1 : trials_[i]};
+    if (row.trials == 0 || (zero_ >= 0 && random.uniform() < values[zero_][i])) {
+      responses[i] = 0;
+    } else if (truncated) {
+      if (responses[i] == 0) responses[i] = draw_truncated(model_, row, unknowns, random);
+    } else if (!is_drawn) {
+      responses[i] = lowest + family.draw(row, random);
+    }
+  }
+  return responses;
+}
 
 std::vector<double> draw_responses(const ResponseModel& model, const Predictors& predictors,
                                    std::span<const int32_t> subject, std::span<const double> trials,
                                    const Unknowns& unknowns, Random& random) {
-  const Family& family = family_of(model);
-  Sheet sheet;
-  sheet.owner.assign(subject.begin(), subject.end());
-  const PredictorColumns columns = add_predictors(predictors, sheet);
-  FamilyRows rows = family_rows(model, columns, sheet);
-  const ColumnId mean = family.mean(rows).column;
-  const bool has_zero_part = model.zeros != Zeros::none;
-  const ColumnId zero =
-      has_zero_part ? probability(model.zero_link, {&sheet, columns.zero}).column : -1;
-  const auto values = evaluate_columns(sheet, unknowns);
-
-  std::vector<double> own(model.sigma_predictor ? 1 : 0);
-  for (const int index : model.parameters) own.push_back(unknowns.coefficients[index]);
-  const bool truncated = is_truncated(model);
-  const double lowest = family.domain == Domain::category ? model.lowest_category : 0;
-  std::vector<double> responses(subject.size());
-  for (size_t i = 0; i < responses.size(); ++i) {
-    if (model.sigma_predictor) own[0] = values[columns.log_sigma][i];
-    const DrawInputs row{model.link, values[rows.eta.column][i], values[mean][i], own,
-                         trials.empty() ? 1 : trials[i]};
-    if (row.trials == 0 || (has_zero_part && random.uniform() < values[zero][i])) continue;
-    responses[i] = lowest + (truncated ? draw_truncated(model, row, unknowns, random)
-                                       : family.draw(row, random));
-  }
-  return responses;
+  return ResponseDrawer(model, predictors, subject, {trials.begin(), trials.end()})
+      .draw(unknowns, random);
 }
 
 }  // namespace tenon

@@ -26,6 +26,7 @@ SubjectEffects::SubjectEffects(const NestedDensity& density, int resolution)
   const auto last = std::max_element(blocks_.subjects.begin(), blocks_.subjects.end());
   const size_t subjects = last == blocks_.subjects.end() ? 0 : *last + 1;
   effects_.resize(subjects * blocks_.effects);
+  normals_.resize(subjects * (blocks_.effects - blocks_.active));
 }
 
 void SubjectEffects::evaluate(std::span<const double> point, Nodes nodes) {
@@ -36,8 +37,14 @@ void SubjectEffects::evaluate(std::span<const double> point, Nodes nodes) {
 
 void SubjectEffects::weigh_nodes(std::span<const double> point, uint64_t seed) {
   if (blocks_.active > 0) rule_ = random_rule(blocks_.active, rule_size_, seed);
-  running_totals_.resize(size_t(blocks_.count()) * rule_.size());
-  evaluate(point, {.rule = &rule_, .running_totals = running_totals_.data()});
+  weigh(point, rule_);
+}
+
+std::span<const Pack> SubjectEffects::weigh(std::span<const double> point,
+                                            const SubjectRule& rule) {
+  running_totals_.resize(size_t(blocks_.count()) * rule.size());
+  evaluate(point, {.rule = &rule, .running_totals = running_totals_.data()});
+  return running_totals_;
 }
 
 void SubjectEffects::node_weights(int block, int lane, std::span<double> weights) const {
@@ -76,6 +83,7 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
   const int q = blocks_.effects;
   const int first = q - blocks_.active;
   std::vector<double> z(q);
+  random.fill_normal(normals_);
   for (int block = 0; q > 0 && block < blocks_.count(); ++block) {
     const Pack* mean = &maps_[size_t(block) * q * (q + 1)];
     const Pack* w = mean + q;
@@ -84,7 +92,7 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
       if (subject < 0) continue;
       const bool on_its_own = baskets_ && random.uniform() > share(block, place);
       const int lane = on_its_own ? place + kBasketsPerBlock : place;
-      for (int i = 0; i < first; ++i) z[i] = random.normal();
+      for (int i = 0; i < first; ++i) z[i] = normals_[size_t(subject) * first + i];
       fill_active(block, place, lane, z.data() + first);
       for (int j = 0; j < q; ++j) {
         double effect = prior_mean(block, lane) + mean[j][lane];
@@ -107,6 +115,10 @@ void SubjectEffects::draw(std::span<const double> point, Random& random) {
 
 void SubjectEffects::complete(std::span<const double> point, const Pack* z, Random& random) {
   evaluate(point, {.z = z, .z_gradient = z_gradient_.data()});
+  place(z, random);
+}
+
+void SubjectEffects::place(const Pack* z, Random& random) {
   const int r = blocks_.active;
   map_subjects(random, [&](int block, int place, int, double* active) {
     for (int i = 0; i < r; ++i) active[i] = z[size_t(block) * r + i][place];

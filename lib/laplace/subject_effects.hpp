@@ -20,6 +20,11 @@ class SubjectEffects {
   // Completes a draw whose active effects have the coordinates z.
   void complete(std::span<const double> point, const Pack* z, Random& random);
 
+  // complete() in two parts: the running totals of any rule's nodes, per block and node; and then
+  // a draw at that point.
+  std::span<const Pack> weigh(std::span<const double> point, const SubjectRule& rule);
+  void place(const Pack* z, Random& random);
+
   // Effect k of subject i is at i * effects + k.
   std::span<const double> effects() const { return effects_; }
   // Writes the baskets' effects, and their probabilities of being exchangeable given them.
@@ -50,6 +55,7 @@ class SubjectEffects {
   std::vector<Pack> running_totals_;
   std::vector<Pack> maps_;
   std::vector<double> effects_;
+  std::vector<double> normals_;  // for the effects that are not active
 };
 
 }  // namespace tenon

@@ -14,7 +14,4 @@ inline double log_add_exp(double a, double b) {
 
 double log_sum_exp(std::span<const double> values);
 
-// The sum of log(1 + factor * value).
-double sum_log1p(double factor, std::span<const double> values);
-
 }  // namespace tenon

@@ -13,7 +13,8 @@ namespace {
 // Counts with a mean below this are found by inversion, in time proportional to the mean.
 constexpr double kInversionLimit = 32;
 
-philox4x64_ctr_t philox_block(uint64_t seed, uint64_t stream, uint64_t block) {
+[[gnu::always_inline]] inline philox4x64_ctr_t philox_block(uint64_t seed, uint64_t stream,
+                                                            uint64_t block) {
   const philox4x64_ctr_t counter = {{block, 0, 0, 0}};
   const philox4x64_key_t key = {{seed, stream}};
   return philox4x64(counter, key);
@@ -53,10 +54,15 @@ uint64_t Random::below(uint64_t n) {
 void Random::fill_uniform(std::span<double> values) {
   size_t i = 0;
   for (; i < values.size() && position_ % kBlock != 0; ++i) values[i] = uniform();
-  for (; i + kBlock <= values.size(); i += kBlock, position_ += kBlock) {
-    const philox4x64_ctr_t words = philox_block(seed_, stream_, position_ / kBlock);
+  // Two blocks at a time, since each one's rounds wait for one another.
+  for (; i + 2 * kBlock <= values.size(); i += 2 * kBlock, position_ += 2 * kBlock) {
+    const philox4x64_ctr_t first = philox_block(seed_, stream_, position_ / kBlock);
+    const philox4x64_ctr_t second = philox_block(seed_, stream_, position_ / kBlock + 1);
 #pragma GCC unroll 4
-    for (size_t k = 0; k < kBlock; ++k) values[i + k] = to_uniform(words[k]);
+    for (size_t k = 0; k < kBlock; ++k) {
+      values[i + k] = to_uniform(first[k]);
+      values[i + kBlock + k] = to_uniform(second[k]);
+    }
   }
   for (; i < values.size(); ++i) values[i] = uniform();
 }
@@ -117,6 +123,7 @@ double Random::poisson(double mean) {
 double Random::binomial(double trials, double probability) {
   if (!std::isfinite(trials + probability)) return trials + probability;
   if (probability > 0.5) return trials - binomial(trials, 1 - probability);
+  if (trials == 1) return uniform() > 1 - probability ? 1 : 0;
   if (trials * probability <= kInversionLimit) {
     const double odds = probability / (1 - probability);
     return invert_count(uniform(), std::exp(trials * std::log1p(-probability)),

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <memory>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/selection.cpp"
@@ -78,13 +81,42 @@ void settle(double* values, size_t first, size_t last, std::span<const size_t> p
   if (!places.empty()) std::sort(values + first, values + last);
 }
 
+void split_at(double* values, size_t first, size_t last, std::span<const double> thresholds,
+              size_t* counts, double* scratch) {
+  if (thresholds.empty()) return;
+  const size_t middle = thresholds.size() / 2;
+  const double pivot = std::nextafter(thresholds[middle], HUGE_VAL);
+  const std::span run(values + first, values + last);
+  const size_t count = thresholds[middle] == HUGE_VAL
+                           ? last
+                           : first + HWY_DYNAMIC_DISPATCH(partition_below)(pivot, run, scratch);
+  counts[middle] = count;
+  split_at(values, first, count, thresholds.first(middle), counts, scratch);
+  split_at(values, count, last, thresholds.subspan(middle + 1), counts + middle + 1, scratch);
+}
+
 }  // namespace
 
-void settle_places(std::span<double> values, std::vector<size_t> places) {
+std::vector<size_t> settle_and_count(std::span<double> values, std::vector<size_t> places,
+                                     std::span<const double> thresholds) {
   std::ranges::sort(places);
-  std::vector<double> scratch(values.size());
+  const auto scratch = std::make_unique_for_overwrite<double[]>(values.size());
+  std::vector<size_t> counts(thresholds.size());
+  split_at(values.data(), 0, values.size(), thresholds, counts.data(), scratch.get());
   const int tries = 3 * static_cast<int>(std::bit_width(values.size()));
-  settle(values.data(), 0, values.size(), places, scratch.data(), tries);
+  for (auto place = places.begin(); place != places.end();) {
+    const auto next = std::ranges::upper_bound(counts, *place);
+    const size_t last = next == counts.end() ? values.size() : *next;
+    const auto end = std::lower_bound(place, places.end(), last);
+    settle(values.data(), next == counts.begin() ? 0 : next[-1], last, {place, end}, scratch.get(),
+           tries);
+    place = end;
+  }
+  return counts;
+}
+
+void settle_places(std::span<double> values, std::vector<size_t> places) {
+  settle_and_count(values, std::move(places), {});
 }
 
 }  // namespace tenon

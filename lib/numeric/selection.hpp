@@ -11,4 +11,9 @@ namespace tenon {
 // NaN.
 void settle_places(std::span<double> values, std::vector<size_t> places);
 
+// The same, and counts the values up to each of some ascending thresholds. They save the most work
+// if they are spread among the values.
+std::vector<size_t> settle_and_count(std::span<double> values, std::vector<size_t> places,
+                                     std::span<const double> thresholds);
+
 }  // namespace tenon

@@ -4,35 +4,173 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
-#include "numeric/log_sum.hpp"
+#include "numeric/matrix_product.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/wording.hpp"
 #include "posterior/pointwise.hpp"
 #include "posterior/psis.hpp"
-#include "posterior/sample_statistics.hpp"
+#include "posterior/quadratic_fit.hpp"
+#include "posterior/summary.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr size_t kLeastDraws = 1000;
-constexpr double kSecondLookNanoseconds = 2e9;
 
-Criteria criteria_of(const Pointwise& pointwise, int threads, const Progress& progress) {
-  const int count = pointwise.log_likelihood.variables();
-  Criteria criteria;
-  criteria.units.resize(count);
-  criteria.draws = pointwise.draws.size();
-  parallel_for(count, threads, [&](int unit, int thread) {
-    if (thread == 0) progress.report("smoothing weights", double(unit) / count);
-    criteria.units[unit] =
-        unit_criteria(pointwise.log_likelihood.of(unit), pointwise.at_mean[unit]);
-  });
-  const double threshold = pareto_threshold(criteria.draws);
-  criteria.unreliable = static_cast<int>(std::ranges::count_if(
-      criteria.units, [&](const UnitCriteria& unit) { return unit.pareto_k > threshold; }));
-  return criteria;
+// Of the cost of a draw, as the budgets count it in nanoseconds.
+constexpr double kCostPerUnit = 60;
+constexpr double kFirstLookBudget = 2e8;
+constexpr double kSecondLookBudget = 2e9;
+constexpr double kSecondLookPointValues = 1e8;
+
+// The columns whose quadratics lack a tenth or less of their spread, or of a typical one's.
+std::vector<int> close_fits(const Matrix& values, const Matrix& residuals) {
+  const Vector spread = (values.rowwise() - values.colwise().mean().eval()).colwise().squaredNorm();
+  const double typical = spread.mean();
+  std::vector<int> columns;
+  for (int k = 0; k < values.cols(); ++k) {
+    if (100 * residuals.col(k).squaredNorm() <= std::max(spread[k], typical)) columns.push_back(k);
+  }
+  return columns;
 }
+
+// Fills in the units' criteria: from quadratics where those fit, and otherwise from the draws.
+class Assessor {
+ public:
+  Assessor(const Fit& fit, Pointwise& pointwise, int threads, const Progress& progress)
+      : fit_(fit),
+        pointwise_(pointwise),
+        threads_(threads),
+        progress_(progress),
+        all_(fit.draws().points.count()),
+        draw_cost_(pointwise.cost() + kCostPerUnit * pointwise.units()),
+        first_(std::min(all_, std::max(kLeastDraws, size_t(kFirstLookBudget / draw_cost_)))),
+        open_(pointwise.units()) {
+    std::iota(open_.begin(), open_.end(), 0);
+    criteria_.units.resize(open_.size());
+  }
+
+  Criteria assess() && {
+    use_quadratics();
+    // From few draws, a high k may be chance.
+    const double share = double(open_.size()) / pointwise_.units();
+    const bool can_look_again = first_ < all_ &&
+                                share * draw_cost_ * double(all_) < kSecondLookBudget &&
+                                pointwise_.dimension() * double(all_) < kSecondLookPointValues;
+    const size_t count = can_look_again && 8 * first_ > 7 * all_ ? all_ : first_;
+    criteria_.draws = first_;
+    if (!open_.empty() && !use_draws(count, can_look_again && count < all_)) use_draws(all_, false);
+    criteria_.unreliable = static_cast<int>(std::ranges::count_if(
+        criteria_.units, [&](const UnitCriteria& unit) { return is_unreliable(unit); }));
+    return std::move(criteria_);
+  }
+
+ private:
+  bool is_unreliable(const UnitCriteria& unit) const {
+    return unit.pareto_k > pareto_threshold(criteria_.draws);
+  }
+
+  bool quadratics_pay(Eigen::Index points) const {
+    constexpr double kTermNanoseconds = 0.05;
+    const int dimension = pointwise_.dimension();
+    const double cost = kTermNanoseconds * double(quadratic_size(dimension)) * pointwise_.units();
+    return dimension > 0 && 2 * size_t(points) < first_ && 2 * cost < pointwise_.cost();
+  }
+
+  // They take more points until their sum is good enough. Units that they do not settle stay open.
+  void use_quadratics() {
+    Eigen::Index points = QuadraticFit::least_size(pointwise_.dimension());
+    if (!quadratics_pay(points)) return;
+    const WhiteDraws white(pointwise_.points(all_, progress_), !is_sampled(fit_));
+    const Matrix draws = white.rows(Eigen::Index(first_));
+    std::vector<int32_t> waiting = std::exchange(open_, {});
+    for (; !waiting.empty() && quadratics_pay(points); points *= 3) {
+      const Matrix design = white.design(points);
+      const QuadraticFit quadratic(design);
+      std::vector<int32_t> again;
+      pointwise_.evaluate(white.points(design), waiting, progress_, [&](const UnitValues& values) {
+        const Quadratics fitted = quadratic.fit(values.at_points);
+        const std::vector<int> close = close_fits(values.at_points, fitted.residuals);
+        if (is_sum_close(fitted.residuals, close)) {
+          settle(values, fitted.coefficients, close, draws);
+        } else {
+          again.insert(again.end(), values.units.begin(), values.units.end());
+        }
+        return true;
+      });
+      waiting = std::move(again);
+    }
+    open_.insert(open_.end(), waiting.begin(), waiting.end());
+    std::ranges::sort(open_);
+  }
+
+  // The quadratics have the moments of all the draws, and may err by what that gains over a first
+  // look. The log likelihood's variance is about half the dimension.
+  bool is_sum_close(const Matrix& residuals, const std::vector<int>& columns) const {
+    constexpr double kNegligible = 0.015;
+    constexpr double kUnmatched = 0.5;  // of the misfit; the design's moments cancel the rest
+    const double gain = 0.5 * pointwise_.dimension() * (1 / double(first_) - 1 / double(all_));
+    const double share = double(residuals.cols()) / pointwise_.units();
+    Vector sum = Vector::Zero(residuals.rows());
+    for (const int column : columns) sum += residuals.col(column);
+    const double error = kUnmatched * sum.norm() / double(sum.size());
+    return error * error <= share * std::max(kNegligible * kNegligible, gain);
+  }
+
+  // A heavy tail lies where a quadratic has seen no points, so such a unit stays open too.
+  void settle(const UnitValues& values, const Matrix& coefficients, std::span<const int> columns,
+              const Matrix& draws) {
+    constexpr int kUnitsPerTask = 24;
+    constexpr double kHeavyTail = 0.5;
+    std::vector<char> is_settled(values.units.size());
+    std::vector<Matrix> drawn(threads_);
+    const int count = static_cast<int>(columns.size());
+    parallel_for((count + kUnitsPerTask - 1) / kUnitsPerTask, threads_, [&](int task, int thread) {
+      const int first = task * kUnitsPerTask;
+      const auto own = columns.subspan(first, std::min(kUnitsPerTask, count - first));
+      multiply_quadratic_terms(draws, coefficients(Eigen::all, own), drawn[thread]);
+      for (int j = 0; j < std::ssize(own); ++j) {
+        UnitCriteria& unit = criteria_.units[values.units[own[j]]];
+        unit = unit_criteria(column_of(drawn[thread], j), values.at_mean[own[j]]);
+        is_settled[own[j]] = char(unit.pareto_k <= kHeavyTail);
+      }
+    });
+    for (size_t k = 0; k < is_settled.size(); ++k) {
+      if (is_settled[k] == 0) open_.push_back(values.units[k]);
+    }
+  }
+
+  // For the open units. If it may, it gives up at a high k, and returns false.
+  bool use_draws(size_t count, bool may_give_up) {
+    criteria_.draws = count;
+    bool goes_on = true;
+    const auto assess_group = [&](const UnitValues& values) {
+      parallel_for(static_cast<int>(values.units.size()), threads_, [&](int k, int) {
+        criteria_.units[values.units[k]] =
+            unit_criteria(column_of(values.at_points, k), values.at_mean[k]);
+      });
+      goes_on = !may_give_up || std::ranges::none_of(values.units, [&](int32_t unit) {
+        return is_unreliable(criteria_.units[unit]);
+      });
+      return goes_on;
+    };
+    pointwise_.evaluate(pointwise_.points(count, progress_), open_, progress_, assess_group);
+    return goes_on;
+  }
+
+  const Fit& fit_;
+  Pointwise& pointwise_;
+  const int threads_;
+  const Progress& progress_;
+  const size_t all_;  // the fit's draws
+  const double draw_cost_;
+  const size_t first_;  // the draws of a first look
+  std::vector<int32_t> open_;
+  Criteria criteria_;
+};
 
 void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& criteria) {
   if (criteria.unreliable > 0) {
@@ -49,33 +187,24 @@ void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& 
                     quoted_list(model.too_many)));
   }
   constexpr double kWorthSaying = 0.1;
-  if (!(pointwise.integration_error < kWorthSaying)) {
+  if (!(pointwise.integration_error() < kWorthSaying)) {
     criteria.warnings.push_back(
         fmt::format("The integrals over random effects may be off by {:.2g} in all; do not rely on "
                     "differences in elpd of that size.",
-                    pointwise.integration_error));
+                    pointwise.integration_error()));
   }
 }
 
 }  // namespace
 
 UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean) {
-  const size_t count = log_likelihood.size();
   const double mean = mean_of(log_likelihood);
   if (!std::isfinite(mean)) {
     throw Error(Status::numerical,
                 "the likelihood is zero or not finite at one of the posterior's draws, so the "
                 "criteria are undefined. Check the fit's warnings, or use firmer priors.");
   }
-  const double fitted = log_sum_exp(log_likelihood) - std::log(static_cast<double>(count));
-
-  std::vector<double> log_weights(count);
-  for (size_t d = 0; d < count; ++d) log_weights[d] = -log_likelihood[d];
-  const double pareto_k = smooth_log_ratios(log_weights);
-  const double log_total = log_sum_exp(log_weights);
-  for (size_t d = 0; d < count; ++d) log_weights[d] += log_likelihood[d];
-  const double loo = log_sum_exp(log_weights) - log_total;
-
+  const auto [fitted, loo, pareto_k] = leave_out(log_likelihood);
   const double p_waic = variance_of(log_likelihood, mean);
   const double p_dic = 2 * (at_mean - mean);
   return {loo, fitted - loo, pareto_k, fitted - p_waic, p_waic, at_mean - p_dic, p_dic};
@@ -92,15 +221,8 @@ void require_data(const Fit& fit, std::string_view purpose) {
 Criteria model_criteria(const Fit& fit, int threads, const Progress& progress) {
   threads = resolve_threads(threads);
   const UnitModel model = regroup_by_unit(*fit.model, find_units(*fit.model));
-  Pointwise pointwise = pointwise_log_likelihood(fit, model, kLeastDraws, threads, progress);
-  Criteria criteria = criteria_of(pointwise, threads, progress);
-  // From few draws, a high k may be chance.
-  const size_t all = fit.draws().points.count();
-  if (criteria.unreliable > 0 && criteria.draws < all &&
-      pointwise.draw_cost * static_cast<double>(all) < kSecondLookNanoseconds) {
-    pointwise = pointwise_log_likelihood(fit, model, all, threads, progress);
-    criteria = criteria_of(pointwise, threads, progress);
-  }
+  Pointwise pointwise(fit, model, threads);
+  Criteria criteria = Assessor(fit, pointwise, threads, progress).assess();
   criteria.integrated = model.integrated;
   criteria.conditioned = model.shared;
   criteria.conditioned.insert(criteria.conditioned.end(), model.too_many.begin(),

@@ -1,9 +1,11 @@
 #include "posterior/drawn_effects.hpp"
 
 #include <algorithm>
+#include <optional>
 
-#include "laplace/subject_effects.hpp"
 #include "model/model.hpp"
+#include "numeric/parallel.hpp"
+#include "posterior/effect_chain.hpp"
 #include "posterior/summary.hpp"
 
 namespace tenon {
@@ -25,49 +27,63 @@ std::vector<size_t> spread_draws(const Fit& fit, size_t count) {
 }
 
 struct DrawnEffects::Sampler {
-  NestedDensity density;
-  std::vector<SubjectEffects> per_thread;
+  static constexpr uint64_t kOwnSeed = ~uint64_t{0};  // no stream that made the draws
 
-  Sampler(const Fit& fit, int threads)
+  NestedDensity density;
+  std::optional<EffectChain> start;
+
+  Sampler(const Fit& fit, int threads, Tails tails)
       : density(fit.model->likelihood(), fit.model->parameter_map()) {
     constexpr int kLeastNodes = 32;
+    const std::vector<double> centre = mean_point(fit);
     NestedDensity::Workspace workspace = density.make_workspace(threads);
-    density.fit_sites(mean_point(fit), kRoughSites, workspace);
-    per_thread.reserve(threads);
-    for (int thread = 0; thread < threads; ++thread) {
-      per_thread.emplace_back(density, std::clamp(fit.integration.subject_nodes, kLeastNodes, 512));
-    }
+    density.fit_sites(centre, kRoughSites, workspace);
+    Random random(kOwnSeed - 1, 0);
+    start.emplace(density, std::clamp(fit.integration.subject_nodes, kLeastNodes, 512),
+                  tails == Tails::vital ? 0.004 : 0.04, centre, random);
   }
 };
 
-DrawnEffects::DrawnEffects(const Fit& fit, int threads) : fit_(fit), draws_(fit.draws()) {
+DrawnEffects::DrawnEffects(const Fit& fit, int threads, Tails tails)
+    : fit_(fit), draws_(fit.draws()), threads_(threads) {
   const Layout& layout = fit.structure->layout;
   if (!layout.subject.empty() && !layout.baskets && draws_.effects.variables() == 0) {
-    sampler_ = std::make_unique<Sampler>(fit, threads);
+    sampler_ = std::make_unique<Sampler>(fit, threads, tails);
   }
 }
 
 DrawnEffects::~DrawnEffects() = default;
 
-std::vector<double> DrawnEffects::at(size_t draw, int thread) {
+std::vector<double> DrawnEffects::kept(size_t draw) const {
   std::vector<double> effects;
   if (const auto& prior = fit_.structure->layout.baskets) {
     for (const BasketPrior::Basket& basket : prior->baskets) {
       effects.push_back(draws_.values.of(basket.effect_parameter)[draw]);
     }
-  } else if (sampler_) {
-    std::vector<double> point(draws_.points.variables());
-    draws_.points.get(draw, point);
-    constexpr uint64_t kOwnSeed = ~uint64_t{0};  // no stream that made the draws
-    Random random(kOwnSeed, draw);
-    SubjectEffects& sampler = sampler_->per_thread[thread];
-    sampler.draw(point, random);
-    effects.assign(sampler.effects().begin(), sampler.effects().end());
   } else {
     effects.resize(draws_.effects.variables());
     draws_.effects.get(draw, effects);
   }
   return effects;
+}
+
+// Chains run over fixed stretches of the list, so that threads do not change them.
+void DrawnEffects::visit(std::span<const size_t> draws, const Visitor& visitor) const {
+  const int count = static_cast<int>(draws.size());
+  const int length = std::clamp(count / 16, 2, 32);
+  parallel_for((count + length - 1) / length, threads_, [&](int run, int thread) {
+    std::optional<EffectChain> chain = sampler_ ? sampler_->start : std::nullopt;
+    Random random(Sampler::kOwnSeed, run);
+    std::vector<double> point(draws_.points.variables());
+    for (int d = run * length; d < std::min(count, (run + 1) * length); ++d) {
+      if (chain) {
+        draws_.points.get(draws[d], point);
+        visitor(d, chain->draw(point, random), thread);
+      } else {
+        visitor(d, kept(draws[d]), thread);
+      }
+    }
+  });
 }
 
 }  // namespace tenon

@@ -8,6 +8,8 @@
 
 namespace tenon {
 
+class ParameterMap;
+
 struct DrawnValues {
   std::vector<double> coefficients;
   std::vector<double> shared;
@@ -16,6 +18,10 @@ struct DrawnValues {
 
   Unknowns unknowns() const { return {coefficients, shared, subject, effects_per_subject}; }
 };
+
+// At one draw, with these effects of the subjects. The map is that of the fit's structure.
+DrawnValues values_at(const Fit& fit, const ParameterMap& map, size_t draw,
+                      std::span<const double> effects);
 
 // At draws that stand for all of them, without the subjects' effects. The fit must have its
 // structure.

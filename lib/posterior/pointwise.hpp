@@ -1,24 +1,52 @@
 // Each unit's log likelihood at a fit's draws, with its own random effects integrated out.
 #pragma once
 
-#include <vector>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
 
 #include "numeric/progress.hpp"
-#include "posterior/fit.hpp"
-#include "posterior/units.hpp"
+#include "posterior/drawn_effects.hpp"
+#include "posterior/unit_integrals.hpp"
 
 namespace tenon {
 
-struct Pointwise {
-  std::vector<size_t> draws;     // those of the fit's that were used
-  Draws log_likelihood;          // one variable per unit
-  std::vector<double> at_mean;   // per unit, at the mean of those draws' points
-  double integration_error = 0;  // in the sum over units; zero if it is negligible
-  double draw_cost = 0;          // in rough nanoseconds
+// Some units' log likelihoods.
+struct UnitValues {
+  std::span<const int32_t> units;
+  Matrix at_points;  // a row per point and a column per unit
+  Vector at_mean;    // of those points
 };
 
-// A model that is dear to evaluate uses fewer than all the draws, but not fewer than `least_draws`.
-Pointwise pointwise_log_likelihood(const Fit& fit, const UnitModel& model, size_t least_draws,
-                                   int threads, const Progress& progress);
+// The fit and the model must outlive it. Points are columns.
+class Pointwise {
+ public:
+  Pointwise(const Fit& fit, const UnitModel& model, int threads);
+
+  int units() const { return model_.components.front().likelihood.subjects; }
+  int dimension() const { return static_cast<int>(centre_.size()); }
+  // In the sum over units; zero if it is negligible.
+  double integration_error() const;
+  // Rough nanoseconds for all units at one point.
+  double cost() const;
+
+  // Those of spread_draws().
+  Matrix points(size_t count, const Progress& progress) const;
+
+  // Hands over the units, which ascend, in groups whose values stay in the cache. It stops if the
+  // visitor returns false.
+  void evaluate(const Matrix& points, std::span<const int32_t> units, const Progress& progress,
+                const std::function<bool(const UnitValues&)>& visitor);
+
+ private:
+  const Fit& fit_;
+  const UnitModel& model_;
+  const int threads_;
+  std::optional<DrawnEffects> effects_;
+  Vector centre_;
+  Matrix probes_;
+  std::deque<UnitIntegrals> integrals_;  // per component
+};
 
 }  // namespace tenon

@@ -2,86 +2,155 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "numeric/log_sum.hpp"
 #include "numeric/selection.hpp"
-#include "numeric/sort.hpp"
 #include "posterior/sample_statistics.hpp"
 
-namespace tenon {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "posterior/psis.cpp"
+#include <hwy/foreach_target.h>
+
+#include "numeric/fold-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::HWY_NAMESPACE {
 namespace {
+
+// The mean of log(1 - theta x), for a theta in each lane. One logarithm serves as many factors as
+// cannot overflow.
+HWY_INLINE Vec mean_log_factor(Vec theta, std::span<const double> x, size_t factors_per_log) {
+  Vec sum = splat(0);
+  for (size_t i = 0; i < x.size();) {
+    Vec product = splat(1);
+    for (const size_t end = std::min(x.size(), i + factors_per_log); i < end; ++i)
+      product = product * hn::NegMulAdd(theta, splat(x[i]), splat(1));
+    sum = sum + log(product);
+  }
+  return sum * (1 / static_cast<double>(x.size()));
+}
 
 struct Pareto {
   double shape;
   double scale;
-
-  double quantile(double p) const { return scale * std::expm1(-shape * std::log1p(-p)) / shape; }
 };
 
 // Zhang and Stephens's (2009) estimate: the posterior mean of theta = -shape / scale over a grid,
 // under the profile likelihood. The shape is then drawn toward 0.5, as by ten more values.
 Pareto fit_pareto(std::span<const double> ascending) {
   const auto n = static_cast<double>(ascending.size());
-  const auto shape_at = [&](double theta) { return sum_log1p(-theta, ascending) / n; };
   const double quartile = ascending[(ascending.size() + 2) / 4 - 1];
+  const double spread = ascending.back() / quartile;
+  if (!(spread < 1e290)) return {INFINITY, 0};
   const int grid = 30 + static_cast<int>(std::sqrt(n));
-  std::vector<double> thetas(grid);
-  std::vector<double> profile(grid);
-  for (int j = 0; j < grid; ++j) {
-    thetas[j] = 1 / ascending.back() + (1 - std::sqrt(grid / (j + 0.5))) / (3 * quartile);
-    const double shape = shape_at(thetas[j]);
-    profile[j] = n * (std::log(-thetas[j] / shape) - shape - 1);
-  }
-  const double total = log_sum_exp(profile);
+  // Every factor lies between the reciprocal of this and itself.
+  const double widest = 12.0 * grid * spread;
+  const size_t factors_per_log = std::max(1, 1000 / (std::ilogb(widest) + 1));
+
+  std::vector<double> thetas(grid), profile(grid);
+  fill_by_place(thetas, [&](Vec j) HWY_ATTR {
+    return 1 / ascending.back() + (1.0 - hn::Sqrt(grid / (j + 0.5))) * (1 / (3 * quartile));
+  });
+  transform(thetas, profile.data(), [&](Vec theta) HWY_ATTR {
+    const Vec shape = mean_log_factor(theta, ascending, factors_per_log);
+    return n * (log(-theta / shape) - shape - 1.0);
+  });
+  const double total = tenon::log_sum_exp(profile);
+  transform(profile, profile.data(), [&](Vec x) HWY_ATTR { return exp(x - total); });
   double theta = 0;
-  for (int j = 0; j < grid; ++j) theta += thetas[j] * std::exp(profile[j] - total);
-  const double shape = shape_at(theta);
+  for (int j = 0; j < grid; ++j) theta += thetas[j] * profile[j];
+  const double shape =
+      sum_of(ascending, 0, [theta](Vec x) HWY_ATTR { return log1p(-theta * x); }) / n;
   return {(n * shape + 5) / (n + 10), -shape / theta};
 }
 
-// The `count` largest values, or more where there are ties.
-std::vector<IndexedValue> largest_ascending(std::span<const double> values, size_t count) {
-  std::vector<double> kept(values.begin(), values.end());
-  settle_places(kept, {values.size() - count});
-  const double least = kept[values.size() - count];
-  std::vector<uint32_t> places(values.size());
-  size_t size = 0;
-  for (uint32_t i = 0; i < values.size(); ++i) {
-    kept[size] = values[i];
-    places[size] = i;
-    size += values[i] >= least;
+// Of a few values, by counting those below each: there is no branch to guess wrong.
+std::vector<double> ascending_of(std::span<const double> values) {
+  std::vector<double> ranks(values.size());
+  transform(values, ranks.data(), [&](Vec x) HWY_ATTR {
+    Vec below[2] = {splat(0), splat(0)};
+    const auto count = [&](double other) HWY_ATTR {
+      below[0] = std::exchange(below[1], select(x > other, below[0] + 1.0, below[0]));
+    };
+#pragma GCC unroll 4
+    for (const double other : values) count(other);
+    return below[0] + below[1];
+  });
+  std::vector<double> sorted(values.size(), -kVecInfinity);
+  for (size_t i = 0; i < values.size(); ++i) sorted[static_cast<int>(ranks[i])] = values[i];
+  for (size_t i = 1; i < sorted.size(); ++i) sorted[i] = std::max(sorted[i], sorted[i - 1]);
+  return sorted;
+}
+
+struct SmoothedTail {
+  double pareto_k;
+  double added_weight = 0;
+  double added_draws = 0;  // the sum of each ratio's relative change
+};
+
+// The ratios are at most 1, and are reordered.
+SmoothedTail smooth_tail(std::span<double> ratios) {
+  constexpr size_t kShortestTail = 5;
+  constexpr double kRounding = 1e-10, kLeastCutoff = 1e-250;
+  const auto count = static_cast<double>(ratios.size());
+  const double length = std::ceil(std::min(0.2 * count, 3 * std::sqrt(count)));
+  if (length < kShortestTail) return {INFINITY};
+
+  const size_t rest = ratios.size() - static_cast<size_t>(length);
+  settle_places(ratios, {rest - 1});
+  const double cutoff = ratios[rest - 1];
+  const std::vector<double> tail = ascending_of(ratios.subspan(rest));
+  if (tail.front() > 1 - kRounding) return {kUndefined};
+  if (cutoff < kLeastCutoff) return {INFINITY};
+
+  std::vector<double> work(tail.size());
+  transform(tail, work.data(), [cutoff](Vec x) HWY_ATTR { return x - cutoff; });
+  const Pareto pareto = fit_pareto(work);
+  if (!std::isfinite(pareto.shape)) return {INFINITY};
+  fill_by_place(work, [&](Vec i) HWY_ATTR {
+    const Vec excess = expm1(-pareto.shape * log1p((i + 0.5) * (-1 / length)));
+    return hn::Min(splat(1), cutoff + excess * (pareto.scale / pareto.shape));
+  });
+  SmoothedTail smoothed{pareto.shape};
+  for (size_t i = 0; i < tail.size(); ++i) {
+    smoothed.added_weight += work[i] - tail[i];
+    smoothed.added_draws += (work[i] - tail[i]) / tail[i];
   }
-  std::vector<IndexedValue> largest = sort_with_indices(std::span(kept).first(size));
-  for (IndexedValue& item : largest) item.index = places[item.index];
-  return largest;
+  return smoothed;
+}
+
+// A ratio is the least likelihood over the draw's, so an unsmoothed one times its own is constant.
+LeftOut leave_unit_out(std::span<const double> log_likelihood) {
+  const auto count = static_cast<double>(log_likelihood.size());
+  const double least =
+      std::ranges::min(fold(log_likelihood, kVecInfinity, kVecInfinity, [](Vec a, Vec b) HWY_ATTR {
+                         return hn::Min(a, b);
+                       }).lane);
+  std::vector<double> ratios(log_likelihood.size());
+  transform(log_likelihood, ratios.data(), [least](Vec x) HWY_ATTR { return exp(least - x); });
+  const double weight = sum_of(ratios, 0, [](Vec x) HWY_ATTR { return x; });
+  double log_total =
+      least + std::log(sum_of(ratios, kVecInfinity, [](Vec x) HWY_ATTR { return 1.0 / x; }));
+  if (std::isinf(log_total)) log_total = tenon::log_sum_exp(log_likelihood);
+  const SmoothedTail tail = smooth_tail(ratios);
+  return {log_total - std::log(count),
+          least + std::log((count + tail.added_draws) / (weight + tail.added_weight)),
+          tail.pareto_k};
 }
 
 }  // namespace
+}  // namespace tenon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-double smooth_log_ratios(std::span<double> log_ratios) {
-  constexpr size_t kShortestTail = 5;
-  constexpr double kRounding = 1e-10;
-  const double largest = *std::max_element(log_ratios.begin(), log_ratios.end());
-  for (double& ratio : log_ratios) ratio -= largest;
-  const auto count = static_cast<double>(log_ratios.size());
-  const auto length = static_cast<size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
-  if (length < kShortestTail) return INFINITY;
+#if HWY_ONCE
+namespace tenon {
 
-  const std::vector<IndexedValue> top = largest_ascending(log_ratios, length + 1);
-  const std::span<const IndexedValue> tail = std::span(top).last(length);
-  if (tail.front().value > -kRounding) return kUndefined;
+HWY_EXPORT(leave_unit_out);
 
-  const double cutoff = std::exp(top.front().value);
-  std::vector<double> excesses(length);
-  for (size_t i = 0; i < length; ++i) excesses[i] = std::exp(tail[i].value) - cutoff;
-  const Pareto pareto = fit_pareto(excesses);
-  if (!std::isfinite(pareto.shape)) return INFINITY;
-  for (size_t i = 0; i < length; ++i) {
-    const double p = (static_cast<double>(i) + 0.5) / static_cast<double>(length);
-    log_ratios[tail[i].index] = std::min(0.0, std::log(cutoff + pareto.quantile(p)));
-  }
-  return pareto.shape;
+LeftOut leave_out(std::span<const double> log_likelihood) {
+  return HWY_DYNAMIC_DISPATCH(leave_unit_out)(log_likelihood);
 }
 
 double pareto_threshold(size_t draws) {
@@ -89,3 +158,4 @@ double pareto_threshold(size_t draws) {
 }
 
 }  // namespace tenon
+#endif

@@ -7,10 +7,18 @@
 
 namespace tenon {
 
-// Replaces the largest of some finite log ratios by the quantiles of a generalised Pareto
-// distribution fitted to them, and shifts all so that none is above zero. Returns that
-// distribution's shape k: infinite if the draws are too few, and NaN if the largest are equal.
-double smooth_log_ratios(std::span<double> log_ratios);
+// A unit's log predictive densities, given all the data and given all but its own.
+struct LeftOut {
+  double fitted;
+  double elpd;
+  // The shape of the generalised Pareto distribution whose quantiles replace the largest ratios:
+  // infinite if the draws are too few or the ratios too far apart, and NaN if the largest are
+  // equal.
+  double pareto_k;
+};
+
+// From its finite log likelihood at each draw.
+LeftOut leave_out(std::span<const double> log_likelihood);
 
 // The k above which an estimate from that many draws cannot be trusted.
 double pareto_threshold(size_t draws);

@@ -31,17 +31,21 @@ double sd_of(std::span<const double> values) {
   return std::sqrt(variance_of(values, mean_of(values)));
 }
 
+std::array<size_t, 2> quantile_places(size_t count, double probability) {
+  const auto below = static_cast<size_t>(place_of(probability, count));
+  return {below, std::min(below + 1, count - 1)};
+}
+
 double quantile_of_sorted(std::span<const double> sorted, double probability) {
   const double place = place_of(probability, sorted.size());
-  const auto below = static_cast<size_t>(place);
-  const size_t above = std::min(below + 1, sorted.size() - 1);
+  const auto [below, above] = quantile_places(sorted.size(), probability);
   return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
 }
 
 // It is enough that the two values on either side stand where sorting would put them.
 double select_quantile(std::span<double> values, double probability) {
-  const auto below = static_cast<size_t>(place_of(probability, values.size()));
-  settle_places(values, {below, std::min(below + 1, values.size() - 1)});
+  const auto [below, above] = quantile_places(values.size(), probability);
+  settle_places(values, {below, above});
   return quantile_of_sorted(values, probability);
 }
 

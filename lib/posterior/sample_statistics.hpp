@@ -1,6 +1,7 @@
 // Plain statistics of equally weighted draws.
 #pragma once
 
+#include <array>
 #include <limits>
 #include <span>
 
@@ -29,6 +30,8 @@ double sd_of(std::span<const double> values);
 
 // Quantiles are of R's type 7.
 double quantile_of_sorted(std::span<const double> sorted, double probability);
+// The two places of so many sorted values that a quantile reads.
+std::array<size_t, 2> quantile_places(size_t count, double probability);
 // Reorders the values, in linear time.
 double select_quantile(std::span<double> values, double probability);
 

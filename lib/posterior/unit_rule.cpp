@@ -105,7 +105,7 @@ UnitRule choose_unit_rule(const UnitIntegrand& integrand, double tolerance) {
 
   SubjectRule rule = ladders.rule(ladders.refine(unsteadiness_of, tolerance / 3, 1));
   const Matrix change = reference - integrand.at_probes(rule);
-  return {std::move(rule), change.rowwise().mean(),
+  return {std::move(rule), reference.rowwise().mean(), change.rowwise().mean(),
           std::hypot(ladders.error(), unsteadiness_of(change))};
 }
 

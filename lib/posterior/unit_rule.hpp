@@ -14,7 +14,8 @@ namespace tenon {
 
 struct UnitRule {
   SubjectRule rule;
-  Vector correction;  // per unit, to add to the logarithm of its integral
+  Vector reference;   // per unit, the mean over the probes of the logarithm of its integral
+  Vector correction;  // per unit, to add to that logarithm
   double error = 0;   // what is left in their sum, as a mean over draws
 };
 

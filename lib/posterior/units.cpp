@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "family/design.hpp"
 #include "model/make_likelihood.hpp"
 #include "model/model.hpp"
 
@@ -148,7 +149,56 @@ const Grouping* subjects_to_clusters(const Model& model, Structure& structure) {
   return &*grouping;
 }
 
+// Some rows, with their owners' new numbers.
+struct KeptRows {
+  std::vector<int32_t> rows;
+  std::vector<int32_t> owners;
+
+  // `kept` lists some of so many owners.
+  KeptRows(std::span<const int32_t> all_owners, std::span<const int32_t> kept, int count) {
+    std::vector<int32_t> number(count, -1);
+    for (int32_t k = 0; k < std::ssize(kept); ++k) number[kept[k]] = k;
+    for (int32_t row = 0; row < std::ssize(all_owners); ++row) {
+      if (number[all_owners[row]] < 0) continue;
+      rows.push_back(row);
+      owners.push_back(number[all_owners[row]]);
+    }
+  }
+};
+
+Sheet rows_of_owners(const Sheet& sheet, std::span<const int32_t> owners, int count) {
+  const KeptRows kept(sheet.owner, owners, count);
+  Sheet taken{kept.owners, {}, {}, sheet.terms, take_rows(sheet.weight, kept.rows)};
+  for (const Sheet::Column& column : sheet.columns) {
+    if (const auto* design = std::get_if<Design>(&column)) {
+      taken.add(take_rows(*design, kept.rows));
+    } else if (const auto* constant = std::get_if<Sheet::Constant>(&column)) {
+      taken.add(Sheet::Constant{take_rows(constant->values, kept.rows)});
+    } else {
+      taken.add(column);
+    }
+  }
+  for (const Sheet& part : sheet.parts)
+    taken.parts.push_back(rows_of_owners(part, kept.rows, sheet.rows()));
+  return taken;
+}
+
 }  // namespace
+
+UnitModel::Component UnitModel::Component::of(std::span<const int32_t> units) const {
+  Likelihood taken{static_cast<int>(units.size()), {}, {}, take_rows(likelihood.constant, units)};
+  for (const Sheet& sheet : likelihood.sheets) {
+    taken.sheets.push_back(rows_of_owners(sheet, units, likelihood.subjects));
+    if (taken.sheets.back().rows() == 0) taken.sheets.pop_back();
+  }
+  for (const GaussianSheet& sheet : likelihood.gaussian) {
+    const KeptRows kept(sheet.owner, units, likelihood.subjects);
+    if (kept.rows.empty()) continue;
+    taken.gaussian.push_back({kept.owners, take_rows(sheet.response, kept.rows),
+                              take_rows(sheet.mean, kept.rows), sheet.log_sigma});
+  }
+  return {std::move(taken), layout, take_rows(weights, units)};
+}
 
 Units find_units(const Model& model) {
   const Dataset& dataset = model.data().dataset;

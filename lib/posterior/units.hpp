@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct UnitModel {
     Likelihood likelihood;
     Layout layout;
     std::vector<double> weights{};  // per unit; or empty, for ones
+
+    // With these units alone, which ascend and are numbered anew.
+    Component of(std::span<const int32_t> units) const;
   };
 
   std::vector<Component> components;

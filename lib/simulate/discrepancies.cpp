@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "model/event/spells.hpp"
 #include "model/model.hpp"
 #include "model/responses.hpp"
+#include "numeric/selection.hpp"
+#include "numeric/sort.hpp"
 #include "posterior/sample_statistics.hpp"
 #include "simulate/outcome_draws.hpp"
 
@@ -22,18 +26,21 @@ constexpr int kTrendBins = 10;
 constexpr int kEventQuartiles = 3;
 
 // Distinct values at `count` evenly spaced ranks, the last of which is the largest.
-Numbers ranked_values(Numbers values, size_t count) {
-  std::ranges::sort(values);
+Numbers ranked_values(const Numbers& values, size_t count) {
+  const std::vector<IndexedValue> sorted = sort_with_indices(values);
   Numbers picked;
   for (size_t k = 1; k <= count && !values.empty(); ++k) {
-    picked.push_back(values[(k * values.size() - 1) / count]);
+    picked.push_back(sorted[(k * values.size() - 1) / count].value);
   }
   picked.erase(std::unique(picked.begin(), picked.end()), picked.end());
   return picked;
 }
 
-double count_up_to(const Numbers& sorted, double x) {
-  return static_cast<double>(std::ranges::upper_bound(sorted, x) - sorted.begin());
+double mean_over(std::span<const int32_t> rows, const Numbers& values) {
+  const double first = values[rows.front()];  // so that a constant is its own mean
+  const double sum = std::transform_reduce(rows.begin(), rows.end(), 0.0, std::plus(),
+                                           [&](int32_t row) { return values[row] - first; });
+  return first + sum / static_cast<double>(rows.size());
 }
 
 // Where a row's response would be censored, on the response's scale.
@@ -90,19 +97,24 @@ class ResponseMeasures {
   }
 
   Numbers operator()(const OutcomeDraw& draw) const {
-    const Numbers values = as_recorded(draw);
+    static constexpr std::array kProbabilities = {0.0, 0.1, 0.5, 0.9, 1.0};
+    Numbers values = as_recorded(draw);
     const auto count = static_cast<double>(values.size());
-    Numbers sorted = values;
-    std::ranges::sort(sorted);
-    Numbers measures = {mean_of(values), sd_of(values)};
-    for (const double p : {0.0, 0.1, 0.5, 0.9, 1.0})
-      measures.push_back(quantile_of_sorted(sorted, p));
+    const double mean = mean_of(values);
+    Numbers measures = {mean, std::sqrt(variance_of(values, mean))};
+    Numbers trend;
+    for (const std::vector<int32_t>& rows : bins_) trend.push_back(mean_over(rows, values));
+
+    std::vector<size_t> places;
+    for (const double p : kProbabilities)
+      std::ranges::copy(quantile_places(values.size(), p), std::back_inserter(places));
+    const std::vector<size_t> counts = settle_and_count(values, std::move(places), points_);
+    for (const double p : kProbabilities) measures.push_back(quantile_of_sorted(values, p));
     if (has_zeros_)
       measures.push_back(static_cast<double>(std::ranges::count(values, 0.0)) / count);
     if (censored_) measures.push_back(count_censored(draw) / count);
-    for (const double x : points_) measures.push_back(count_up_to(sorted, x) / count);
-    for (const std::vector<int32_t>& rows : bins_)
-      measures.push_back(mean_of(gather(values, rows)));
+    for (const size_t up_to : counts) measures.push_back(static_cast<double>(up_to) / count);
+    measures.insert(measures.end(), trend.begin(), trend.end());
     return measures;
   }
 
@@ -110,6 +122,7 @@ class ResponseMeasures {
   // Censored at the limits, and as proportions of any trials.
   Numbers as_recorded(const OutcomeDraw& draw) const {
     Numbers values = draw.responses;
+    if (!censored_ && draw.trials.empty()) return values;
     for (size_t row = 0; row < values.size(); ++row) {
       values[row] = std::min(std::max(values[row], limits_.low[row]), limits_.high[row]);
       if (!draw.trials.empty()) values[row] /= std::max(1.0, draw.trials[row]);
@@ -130,14 +143,14 @@ class ResponseMeasures {
   void bin_times(const Numbers& times) {
     Numbers known = times;
     std::erase_if(known, [](double time) { return std::isnan(time); });
-    const Numbers ends = ranked_values(std::move(known), kTrendBins);
+    const Numbers ends = ranked_values(known, kTrendBins);
     if (ends.size() < 2) return;
     bins_.resize(ends.size());
     for (int32_t row = 0; row < std::ssize(times); ++row) {
       if (std::isnan(times[row])) continue;
       bins_[std::ranges::lower_bound(ends, times[row]) - ends.begin()].push_back(row);
     }
-    for (const std::vector<int32_t>& rows : bins_) times_.push_back(mean_of(gather(times, rows)));
+    for (const std::vector<int32_t>& rows : bins_) times_.push_back(mean_over(rows, times));
   }
 
   Limits limits_;
@@ -159,24 +172,30 @@ Numbers event_times(const OutcomeDraw& draw) {
 
 // Nelson and Aalen's estimate, which holds under delayed entry, competing risks and recurrence.
 Numbers cumulative_hazard(const OutcomeDraw& draw, const Numbers& at) {
-  Numbers entries;
-  Numbers exits;
+  Numbers late_entries;  // an entry at 0 is at risk of an event at 0
+  Numbers ends;
+  ends.reserve(draw.episodes.size());
   for (const Episode& episode : draw.episodes) {
-    entries.push_back(episode.from > 0 ? episode.from : -HUGE_VAL);  // at risk of an event at 0
-    exits.push_back(episode.to);
+    if (episode.from > 0) late_entries.push_back(episode.from);
+    ends.push_back(episode.to);
   }
-  std::ranges::sort(entries);
-  std::ranges::sort(exits);
-  const Numbers events = event_times(draw);
-  Numbers sums = {0};
-  for (const double time : events) {
-    const double before = std::nextafter(time, -HUGE_VAL);
-    const double at_risk = count_up_to(entries, before) - count_up_to(exits, before);
-    sums.push_back(sums.back() + 1 / std::max(1.0, at_risk));
+  const std::vector<IndexedValue> entries = sort_with_indices(late_entries);
+  const std::vector<IndexedValue> exits = sort_with_indices(ends);
+  Numbers sums(exits.size() + 1);  // over so many exits
+  size_t entered = 0, gone = 0;
+  for (size_t i = 0; i < exits.size(); ++i) {
+    const double time = exits[i].value;
+    while (entered < entries.size() && entries[entered].value < time) ++entered;
+    gone = i > 0 && exits[i - 1].value < time ? i : gone;
+    const auto at_risk = std::ssize(exits) - ptrdiff_t(entries.size() - entered + gone);
+    sums[i + 1] = sums[i] + double(draw.episodes[exits[i].index].event) /
+                                double(std::max<ptrdiff_t>(1, at_risk));
   }
   Numbers values;
-  for (const double time : at)
-    values.push_back(sums[static_cast<size_t>(count_up_to(events, time))]);
+  for (const double time : at) {
+    const auto later = std::ranges::upper_bound(exits, time, {}, &IndexedValue::value);
+    values.push_back(sums[later - exits.begin()]);
+  }
   return values;
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "family/evaluate.hpp"
+#include "family/response_draws.hpp"
 #include "simulate/roster.hpp"
 
 namespace tenon {
@@ -25,13 +27,33 @@ struct OutcomeDraw {
   std::vector<Episode> episodes{};
 };
 
-// The structure and the data are a Model's, or those of BoundRows.
-OutcomeDraw draw_visits(const Structure& structure, const Data& data, int outcome,
-                        const Unknowns& unknowns, Random& random);
+// Per outcome and row, when it is at risk.
+using RiskPeriods = std::vector<std::vector<Stretch>>;
 
-// Every outcome's. The first terminal event censors a person's other events.
-std::vector<OutcomeDraw> draw_outcomes(const Structure& structure, const Data& data,
-                                       const Roster& roster, const Unknowns& unknowns,
-                                       Random& random);
+// Prepared once for any number of draws, from many threads. The structure and the data are a
+// Model's, or those of BoundRows. They and the roster must outlive it.
+class OutcomeDrawer {
+ public:
+  // Without a roster, no events are drawn.
+  OutcomeDrawer(const Structure& structure, const Data& data, const Roster* roster);
+  ~OutcomeDrawer();
+
+  // From now on, finds event times in a HazardTable where one is accurate at these unknowns.
+  void tabulate_hazards(const Unknowns& typical);
+
+  // The roster's. draw() takes these, and they may be ended early.
+  RiskPeriods at_risk() const;
+  // Every outcome's. The first terminal event censors a person's other events.
+  std::vector<OutcomeDraw> draw(const RiskPeriods& at_risk, const Unknowns& unknowns,
+                                Random& random) const;
+
+ private:
+  class Events;
+
+  const Spec& spec_;
+  const Roster* roster_;
+  std::vector<std::optional<ResponseDrawer>> visits_;  // per outcome
+  std::vector<std::unique_ptr<Events>> events_;
+};
 
 }  // namespace tenon

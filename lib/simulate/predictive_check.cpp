@@ -13,6 +13,7 @@
 #include "numeric/random.hpp"
 #include "posterior/criteria.hpp"
 #include "posterior/drawn_effects.hpp"
+#include "posterior/drawn_values.hpp"
 #include "simulate/outcome_draws.hpp"
 #include "spec/response.hpp"
 
@@ -44,21 +45,25 @@ class HiddenCensoring {
     }
     std::erase_if(clocks_, [](const Clock& clock) { return clock.rows.empty(); });
     std::ranges::stable_sort(clocks_, {}, &Clock::seen);
+    for (Clock& clock : clocks_) {
+      clock.later =
+          std::ranges::upper_bound(clocks_, clock.seen(), {}, &Clock::seen) - clocks_.begin();
+    }
   }
 
   // Moving to a random later clock until one was censored draws from the Kaplan-Meier estimate of
   // the censoring times, given survival so far (Efron's redistribution to the right).
-  void draw(Roster& roster, Random& random) const {
+  void draw(RiskPeriods& at_risk, Random& random) const {
+    if (!censors_) return;
     for (const Clock& clock : clocks_) {
+      if (!clock.is_hidden()) continue;
       const Clock* last = &clock;
-      while (last->is_hidden()) {
-        const auto later = std::ranges::upper_bound(clocks_, last->seen(), {}, &Clock::seen);
-        if (later == clocks_.end()) break;
-        last = &later[static_cast<ptrdiff_t>(random.below(clocks_.end() - later))];
+      while (last->is_hidden() && last->later < clocks_.size()) {
+        const auto choices = static_cast<double>(clocks_.size() - last->later);
+        last = &clocks_[last->later + static_cast<size_t>(random.uniform() * choices)];
       }
-      if (!clock.is_hidden() || !censors_) continue;
       for (const auto& [outcome, row] : clock.rows) {
-        double& end = roster.outcomes[outcome].at_risk[row].to;
+        double& end = at_risk[outcome][row].to;
         end = std::min(end, clock.entry + last->seen());
       }
     }
@@ -69,6 +74,7 @@ class HiddenCensoring {
     double entry = HUGE_VAL;
     double exit = 0;
     double longest = 0;  // until when the roster would follow it
+    size_t later = 0;    // the first clock that was seen for longer
     std::vector<std::pair<int, int32_t>> rows{};
 
     double seen() const { return exit - entry; }
@@ -92,61 +98,41 @@ void coarsen(const RosterOutcome& rostered, OutcomeDraw& draw) {
 
 class Replicator {
  public:
-  Replicator(const Fit& fit, bool with_events, int threads)
-      : fit_(fit), model_(*fit.model), effects_(fit, threads) {
-    if (!with_events) return;
-    roster_ = own_roster({*fit.structure, model_.data()});
+  Replicator(const Fit& fit, bool with_events)
+      : fit_(fit),
+        map_(fit.model->parameter_map()),
+        roster_(with_events ? std::optional(own_roster({*fit.structure, fit.model->data()}))
+                            : std::nullopt),
+        drawer_(*fit.structure, fit.model->data(), roster_ ? &*roster_ : nullptr) {
+    if (!roster_) return;
     std::vector<int> sharing;
     for (int o = 0; o < std::ssize(fit.structure->outcomes); ++o) {
       const OutcomeSpec& outcome = fit.structure->spec.outcomes[o];
-      if (outcome.is_event() && outcome.repeated) censoring_.push_back({model_, *roster_, {o}});
+      if (outcome.is_event() && outcome.repeated) censoring_.push_back({*fit.model, *roster_, {o}});
       if (outcome.is_event() && !outcome.repeated) sharing.push_back(o);
     }
-    censoring_.emplace_back(model_, *roster_, sharing);
-    roster_->tables = without_columns(std::move(roster_->tables));
+    censoring_.emplace_back(*fit.model, *roster_, sharing);
   }
 
-  std::vector<OutcomeDraw> replicate(size_t draw, int thread, Random random) {
-    const ParameterMap& map = model_.parameter_map();
-    std::vector<double> point(map.size());
-    fit_.draws().points.get(draw, point);
-    Natural natural = map.make_natural();
-    map.forward(point, natural);
-    const std::vector<double> effects = effects_.at(draw, thread);
-    const Unknowns unknowns{natural.coefficients, std::span(point).subspan(map.free_count()),
-                            effects, map.subject_covariance().size()};
-    return roster_ ? with_events(unknowns, random) : visits_alone(unknowns, random);
+  void tabulate_hazards(size_t draw, std::span<const double> effects) {
+    drawer_.tabulate_hazards(values_at(fit_, map_, draw, effects).unknowns());
+  }
+
+  std::vector<OutcomeDraw> replicate(size_t draw, std::span<const double> effects,
+                                     Random random) const {
+    RiskPeriods at_risk = drawer_.at_risk();
+    for (const HiddenCensoring& censoring : censoring_) censoring.draw(at_risk, random);
+    std::vector<OutcomeDraw> draws =
+        drawer_.draw(at_risk, values_at(fit_, map_, draw, effects).unknowns(), random);
+    for (size_t o = 0; roster_ && o < draws.size(); ++o) coarsen(roster_->outcomes[o], draws[o]);
+    return draws;
   }
 
  private:
-  // The roster is copied for each replicate, which writes no table.
-  static std::vector<BlankTable> without_columns(std::vector<BlankTable> tables) {
-    for (BlankTable& table : tables) table.frame = {};
-    return tables;
-  }
-
-  std::vector<OutcomeDraw> with_events(const Unknowns& unknowns, Random& random) const {
-    Roster roster = *roster_;
-    for (const HiddenCensoring& censoring : censoring_) censoring.draw(roster, random);
-    std::vector<OutcomeDraw> draws =
-        draw_outcomes(*fit_.structure, model_.data(), roster, unknowns, random);
-    for (size_t o = 0; o < draws.size(); ++o) coarsen(roster.outcomes[o], draws[o]);
-    return draws;
-  }
-
-  std::vector<OutcomeDraw> visits_alone(const Unknowns& unknowns, Random& random) const {
-    std::vector<OutcomeDraw> draws(fit_.structure->outcomes.size());
-    for (int o = 0; o < std::ssize(draws); ++o) {
-      if (fit_.structure->outcomes[o].event) continue;
-      draws[o] = draw_visits(*fit_.structure, model_.data(), o, unknowns, random);
-    }
-    return draws;
-  }
-
   const Fit& fit_;
-  const Model& model_;
-  DrawnEffects effects_;
-  std::optional<Roster> roster_;
+  const ParameterMap& map_;
+  const std::optional<Roster> roster_;
+  OutcomeDrawer drawer_;
   std::vector<HiddenCensoring> censoring_;
 };
 
@@ -194,12 +180,15 @@ PredictiveCheck check_predictions(const Fit& fit, const ReplicationOptions& opti
 
   const int threads = resolve_threads(options.threads);
   Replicator replicator(
-      fit, std::ranges::count(check.outcomes, true, &PredictiveCheck::Outcome::is_event) > 0,
-      threads);
-  parallel_for(check.replicates, threads, [&](int r, int thread) {
+      fit, std::ranges::count(check.outcomes, true, &PredictiveCheck::Outcome::is_event) > 0);
+  const DrawnEffects drawn_effects(fit, threads);
+  drawn_effects.visit(std::span(draws).first(1), [&](int, std::span<const double> effects, int) {
+    replicator.tabulate_hazards(draws[0], effects);
+  });
+  drawn_effects.visit(draws, [&](int r, std::span<const double> effects, int thread) {
     if (thread == 0) progress.report("replicating the data", double(r) / check.replicates);
     const std::vector<OutcomeDraw> drawn =
-        replicator.replicate(draws[r], thread, Random(options.seed, r));
+        replicator.replicate(draws[r], effects, Random(options.seed, r));
     for (size_t k = 0; k < numbers.size(); ++k) {
       check.outcomes[k].replicated.set(r, check.outcomes[k].measures.of(drawn[numbers[k]]));
     }

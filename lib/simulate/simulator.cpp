@@ -234,8 +234,8 @@ Simulation Simulator::simulate(Random& random) const {
   }
   const BoundRows& rows = own_rows_ ? *own_rows_ : *new_rows;
   result.truth = complete_truth(rows.structure, rows.data.subjects, draw_values(random), random);
-  result.outcomes =
-      draw_outcomes(rows.structure, rows.data, *result.roster, result.truth.unknowns(), random);
+  const OutcomeDrawer drawer(rows.structure, rows.data, result.roster.get());
+  result.outcomes = drawer.draw(drawer.at_risk(), result.truth.unknowns(), random);
   return result;
 }
 

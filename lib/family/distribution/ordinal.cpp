@@ -138,7 +138,8 @@ Expression mean(FamilyRows& rows) {
 
 double draw(const DrawInputs& row, Random& random) {
   const double latent = row.eta + apply_link(row.link, random.uniform());
-  return static_cast<double>(std::ranges::lower_bound(row.own, latent) - row.own.begin());
+  return static_cast<double>(
+      std::ranges::count_if(row.own, [&](double cut) { return cut < latent; }));
 }
 
 }  // namespace

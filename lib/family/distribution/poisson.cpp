@@ -3,6 +3,7 @@
 
 #include "family/family_rows.hpp"
 #include "family/incomplete.hpp"
+#include "numeric/poisson_draws.hpp"
 #include "numeric/random.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -63,6 +64,7 @@ extern constexpr Family kPoisson{
     .log_zero = [](FamilyRows& rows) { return call(kLogZero, {rows.eta}); },
     .mean = [](FamilyRows& rows) { return exp(rows.eta); },
     .draw = [](const DrawInputs& row, Random& random) { return random.poisson(row.mean); },
+    .draw_all = draw_poissons,
 };
 
 }  // namespace tenon

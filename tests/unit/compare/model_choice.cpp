@@ -4,12 +4,16 @@
 #include <cstdio>
 #include <fstream>
 #include <functional>
+#include <numeric>
 
 #include "inla/inla.hpp"
 #include "mcmc/mcmc.hpp"
 #include "numeric/log_sum.hpp"
+#include "numeric/matrix_product.hpp"
+#include "numeric/random.hpp"
 #include "posterior/pointwise.hpp"
 #include "posterior/psis.hpp"
+#include "posterior/sample_statistics.hpp"
 #include "posterior/saved_fit.hpp"
 #include "support/small_model.hpp"
 #include "support/test.hpp"
@@ -48,16 +52,20 @@ double log_poisson(int count, double eta) {
   return count * eta - std::exp(eta) - std::lgamma(count + 1);
 }
 
-// Holds the first few units at a few draws against `expected(unit, draw)`.
+// Holds a few units at a few draws against `expected(unit, draw)`.
 void check_pointwise(const Fit& fit, const std::function<double(int, size_t)>& expected,
                      double tolerance) {
-  const Pointwise got = pointwise_log_likelihood(
-      fit, regroup_by_unit(*fit.model, find_units(*fit.model)), 1000, 2, {});
-  for (int unit = 0; unit < 3; ++unit) {
-    for (const size_t d : {3, 500, 901}) {
-      CHECK_NEAR(got.log_likelihood.of(unit)[d], expected(unit, got.draws[d]), tolerance);
+  const UnitModel model = regroup_by_unit(*fit.model, find_units(*fit.model));
+  Pointwise pointwise(fit, model, 2);
+  const std::vector<size_t> draws = spread_draws(fit, 1000);
+  const std::vector<int32_t> units = {0, 2, 3};
+  pointwise.evaluate(pointwise.points(1000, {}), units, {}, [&](const UnitValues& got) {
+    for (int k = 0; k < 3; ++k) {
+      for (const int d : {3, 500, 901})
+        CHECK_NEAR(got.at_points(d, k), expected(units[k], draws[d]), tolerance);
     }
-  }
+    return true;
+  });
 }
 
 }  // namespace
@@ -81,6 +89,14 @@ TEST(a_units_criteria_equal_those_of_r) {
   }
   CHECK(cases == 8);
   CHECK(std::isnan(unit_criteria(std::vector(100, -1.0), -1).pareto_k));
+
+  // Likelihoods too far apart for their ratios to be numbers.
+  std::vector<double> far(100, -1.0);
+  far[7] = -2000;
+  const UnitCriteria got = unit_criteria(far, -1);
+  CHECK(std::isinf(got.pareto_k));
+  CHECK_NEAR(got.elpd_loo, -2000 + std::log(100), 1e-9);
+  CHECK_NEAR(got.elpd_loo + got.p_loo, -1 + std::log(0.99), 1e-9);
 }
 
 // y ~ N(mu, 1) with mu ~ N(4, 2^2).
@@ -152,6 +168,78 @@ TEST(loo_matches_refits_of_a_joint_model) {
                                          value_at(refit, "sd[id,y.Intercept]", d)));
     }
     CHECK_NEAR(criteria.units[id - 1].elpd_loo, log_sum_exp(predictions) - std::log(2000), 0.1);
+  }
+}
+
+// Most of these units are settled by quadratics, and the one far from the others by its draws.
+TEST(quadratics_agree_with_the_likelihood_at_every_draw) {
+  Random random(3, 0);
+  std::string csv = "id,x,n\n";
+  for (int id = 0; id < 120; ++id) {
+    const double effect = 0.5 * random.normal();
+    for (int visit = 0; visit < 4; ++visit) {
+      const double x = id == 0 ? 12 * visit : random.normal();
+      csv += fmt::format("{},{},{}\n", id, x, random.poisson(std::exp(1 + effect + 0.05 * x)));
+    }
+  }
+  const auto fit = fit_of("subject = 'id'\n" + outcome("y", "n ~ x + (1 | id)", "poisson"),
+                          Table::from_csv("trial", csv))
+                       .fit;
+  const Criteria got = model_criteria(*fit, 1, {});
+  const UnitModel model = regroup_by_unit(*fit->model, find_units(*fit->model));
+  Pointwise pointwise(*fit, model, 2);
+  std::vector<int32_t> units(120);
+  std::iota(units.begin(), units.end(), 0);
+  Criteria exact;
+  pointwise.evaluate(pointwise.points(got.draws, {}), units, {}, [&](const UnitValues& values) {
+    for (int k = 0; k < values.at_mean.size(); ++k)
+      exact.units.push_back(unit_criteria(column_of(values.at_points, k), values.at_mean[k]));
+    return true;
+  });
+  int from_quadratics = 0;
+  for (const int32_t unit : units) {
+    CHECK_NEAR(got.units[unit].elpd_loo, exact.units[unit].elpd_loo, 0.005);
+    CHECK_NEAR(got.units[unit].p_waic, exact.units[unit].p_waic, 0.005);
+    from_quadratics += std::abs(got.units[unit].pareto_k - exact.units[unit].pareto_k) > 1e-4;
+  }
+  CHECK(from_quadratics > 100);
+  CHECK_NEAR(got.units[0].pareto_k, exact.units[0].pareto_k, 1e-3);
+  for (const auto term : {&UnitCriteria::elpd_loo, &UnitCriteria::elpd_waic, &UnitCriteria::p_dic})
+    CHECK_NEAR(criterion(got, term, &exact).estimate, 0, 0.02);
+  CHECK(criterion(model_criteria(*fit, 2, {}), &UnitCriteria::elpd_loo, &got).estimate == 0);
+}
+
+// Each subject's effect has a skewed conditional posterior, whose moments are found by brute force.
+TEST(drawn_effects_follow_their_conditional_posteriors) {
+  const Visits visits = trial();
+  const auto fit = fit_of(kKeys + outcome("y", "count ~ (1 | id)", "poisson") +
+                          "[priors]\nbeta = 'normal(1, 0.5)'\nsd = 'lognormal(0, 0.5)'")
+                       .fit;
+  constexpr int kSubjects = 4, kDraws = 4096, kExact = 256;
+  std::vector<double> powers[2][kSubjects];  // exp(-eta) and exp(eta)
+  DrawnEffects(*fit, 1).visit(spread_draws(*fit, kDraws), [&](int d, auto effects, int) {
+    for (int i = 0; i < kSubjects; ++i) {
+      const double eta = value_at(*fit, "beta[y,Intercept]", d) + effects[i];
+      powers[0][i].push_back(std::exp(-eta));
+      powers[1][i].push_back(std::exp(eta));
+    }
+  });
+  for (int i = 0; i < kSubjects; ++i) {
+    const auto log_moment = [&](int power, size_t d) {
+      const auto given = [&](double eta) {
+        double sum = power * eta;
+        for (const Visit& v : std::span(visits).subspan(4 * i, 4)) sum += log_poisson(v.count, eta);
+        return sum;
+      };
+      return log_integral(given, value_at(*fit, "beta[y,Intercept]", d),
+                          value_at(*fit, "sd[id,y.Intercept]", d));
+    };
+    for (const int side : {0, 1}) {
+      double exact = 0;
+      for (int d = 0; d < kExact; ++d)
+        exact += std::exp(log_moment(2 * side - 1, d) - log_moment(0, d)) / kExact;
+      CHECK_NEAR(mean_of(powers[side][i]), exact, 4 * sd_of(powers[side][i]) / std::sqrt(kDraws));
+    }
   }
 }
 

@@ -72,6 +72,15 @@ TEST(settled_places_hold_what_sorting_would) {
         std::vector<double> values = given;
         settle_places(values, places);
         for (const size_t place : places) CHECK(values[place] == expected[place]);
+
+        values = given;
+        const std::vector<double> thresholds = {expected[count / 3], expected[count / 2],
+                                                expected[count - 1 - count / 9] + 1e-9};
+        const std::vector<size_t> counts = settle_and_count(values, places, thresholds);
+        for (const size_t place : places) CHECK(values[place] == expected[place]);
+        for (size_t k = 0; k < counts.size(); ++k)
+          CHECK(expected.begin() + ptrdiff_t(counts[k]) ==
+                std::ranges::upper_bound(expected, thresholds[k]));
         std::ranges::sort(values);
         CHECK(values == expected);
       });
@@ -81,14 +90,11 @@ TEST(settled_places_hold_what_sorting_would) {
 
 TEST(sums_of_logarithms_match_closed_forms) {
   for (const int n : {1, 7, 8, 29}) {
-    std::vector<double> logs = {-INFINITY}, inverses;
+    std::vector<double> logs = {-INFINITY};
     for (int k = 1; k <= n; ++k) {
       logs.push_back(std::log(k) - 2000);
-      inverses.push_back(0.5 / k);
     }
-    test::on_every_instruction_set([&] {
-      CHECK_NEAR(log_sum_exp(logs), std::log(n * (n + 1) / 2) - 2000, 1e-12);
-      CHECK_NEAR(sum_log1p(2, inverses), std::log(n + 1), 1e-13);
-    });
+    test::on_every_instruction_set(
+        [&] { CHECK_NEAR(log_sum_exp(logs), std::log(n * (n + 1) / 2) - 2000, 1e-12); });
   }
 }

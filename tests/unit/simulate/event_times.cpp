@@ -1,8 +1,11 @@
 // Simulated event times against survival functions in closed form.
+#include <fmt/core.h>
+
 #include <functional>
 
 #include "numeric/normal.hpp"
 #include "simulate/event_times.hpp"
+#include "simulate/hazard_table.hpp"
 #include "support/simulated.hpp"
 #include "support/test.hpp"
 
@@ -178,6 +181,54 @@ TEST(inversion_is_exact_from_tiny_levels_to_overflowing_hazards) {
         const double exact = std::log1p(shape * level * std::exp(1 - shape * from)) / shape;
         CHECK_NEAR(time, from + exact, 1e-8 * exact + 1e-15);
       }
+    }
+  }
+}
+
+// Rows of 100 different lengths; every third enters late, and stretches may start within a row.
+TEST(a_table_finds_the_times_that_inversion_does) {
+  struct Case {
+    std::string family, keys;
+    std::vector<double> values;
+    double tolerance;  // in the probability of survival
+  };
+  std::string csv = "t,e\n";
+  std::vector<Stretch> rows;
+  for (int row = 0; row < 100; ++row) {
+    csv += fmt::format("{},{}\n", 1 + 0.03 * row, row % 2);
+    rows.push_back({row, row % 3 == 0 ? 0.4 : 0, 1 + 0.03 * row});
+  }
+  const Table table = Table::from_csv("d", csv);
+  for (const Case& c :
+       {Case{"gompertz", "", {-1, 0.7}, 1e-9},
+        Case{"piecewise", "cuts = [1, 2]\nsmooth = 'none'", {-1, 0, -2}, 1e-6},
+        Case{"weibull", "", {-0.5, 0.6}, 2e-3}, Case{"lognormal", "", {0.3, 0.6}, 2e-3}}) {
+    const Model model(Spec::from_text(outcome("os", "d", "Surv(t, e) ~ 1", c.family, c.keys)),
+                      {&table, 1});
+    const Hazard hazard(*model.structure(), model.data(), 0, 4);
+    Random random(1, 0);
+    const Truth truth = complete_truth(*model.structure(), 100, c.values, random);
+    const std::optional<HazardTable> made =
+        HazardTable::accurate_at(hazard, rows, truth.unknowns());
+    CHECK(made.has_value());
+    for (const double delay : {0.0, 0.3}) {
+      std::vector<Stretch> stretches = rows;
+      std::vector<double> levels;
+      for (Stretch& stretch : stretches) {
+        stretch.from += delay;
+        levels.push_back(random.exponential());
+      }
+      const std::vector<double> times =
+          made->invert(made->cells(truth.unknowns()), stretches, levels);
+      for (size_t k = 0; k < times.size(); ++k) stretches[k].to = std::min(rows[k].to, times[k]);
+      const std::vector<double> reached =
+          evaluate_terms(hazard.cumulative(stretches), truth.unknowns());
+      std::vector<double> errors;
+      for (size_t k = 0; k < times.size(); ++k) {
+        const double gap = std::exp(-levels[k]) - std::exp(-reached[k]);
+        errors.push_back(std::isinf(times[k]) ? std::max(gap, 0.0) : std::abs(gap));
+      }
+      CHECK_NEAR(average(errors), 0, c.tolerance);
     }
   }
 }
