@@ -1,7 +1,9 @@
 // Functions of a variable that has a density, without sampling.
 #include <algorithm>
+#include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <utility>
 
 #include "numeric/quadrature.hpp"
@@ -43,12 +45,12 @@ class Monotone final : public Distribution {
         first_(density.nodes().front()),
         last_(density.nodes().back()),
         step_(1e-4 * (density.quantile(0.75) - density.quantile(0.25))),
-        rising_(g_(last_) > g_(first_)) {
-    integrate_moments();
-  }
+        rising_(g_(last_) > g_(first_)),
+        lowest_(Monotone::quantile(0)),
+        highest_(Monotone::quantile(1)) {}
 
-  double mean() const override { return mean_; }
-  double sd() const override { return sd_; }
+  double mean() const override { return moments().first; }
+  double sd() const override { return moments().second; }
 
   double mode() const override {
     const std::vector<double>& nodes = z_.nodes();
@@ -62,15 +64,15 @@ class Monotone final : public Distribution {
   }
 
   double density(double x) const override {
-    if (x < quantile(0) || x > quantile(1)) return 0;
+    if (x < lowest_ || x > highest_) return 0;
     const double z = inverse(x);
     const double slope = stretch(z);
     return slope > 0 ? std::exp(z_.log_density(z)) / slope : 0;
   }
 
   double cdf(double x) const override {
-    if (x >= quantile(1)) return 1;
-    if (x <= quantile(0)) return 0;
+    if (x >= highest_) return 1;
+    if (x <= lowest_) return 0;
     const double below = z_.cdf(inverse(x));
     return rising_ ? below : 1 - below;
   }
@@ -80,8 +82,14 @@ class Monotone final : public Distribution {
   }
 
  private:
+  // A figure asks for none.
+  const std::pair<double, double>& moments() const {
+    std::call_once(moments_flag_, [&] { moments_ = integrate_moments(); });
+    return moments_;
+  }
+
   // Sums run about the median, so that a large mean costs the variance no digits.
-  void integrate_moments() {
+  std::pair<double, double> integrate_moments() const {
     const Quadrature rule = gauss_legendre(kPointsPerCell);
     const std::vector<double>& nodes = z_.nodes();
     const std::vector<double>& log_density = z_.node_log_density();
@@ -102,8 +110,7 @@ class Monotone final : public Distribution {
       }
     }
     const double shift = sum / mass;
-    mean_ = median + shift;
-    sd_ = std::sqrt(std::max(0.0, squares / mass - shift * shift));
+    return {median + shift, std::sqrt(std::max(0.0, squares / mass - shift * shift))};
   }
 
   // |g'(z)|
@@ -113,8 +120,19 @@ class Monotone final : public Distribution {
     return std::abs(g_(high) - g_(low)) / (high - low);
   }
 
+  // Between two nodes g is nearly straight, unless it overflows.
   double inverse(double x) const {
-    return boundary(first_, last_, [&](double z) { return rising_ ? g_(z) <= x : g_(z) >= x; });
+    const auto excess = [&](double z) { return rising_ ? g_(z) - x : x - g_(z); };
+    const auto is_before = [&](double z) { return excess(z) <= 0; };
+    const std::vector<double>& nodes = z_.nodes();
+    const auto next = std::partition_point(nodes.begin() + 1, nodes.end() - 1, is_before);
+    const double low = excess(next[-1]), high = excess(*next);
+    if (!(low < 0 && high > 0 && std::isfinite(high - low)))
+      return boundary(next[-1], *next, is_before);
+    uintmax_t steps = kBisections;
+    const auto is_close = [&](double a, double b) { return b - a < 1e-9 * step_; };
+    return boost::math::tools::toms748_solve(excess, next[-1], *next, low, high, is_close, steps)
+        .first;
   }
 
   const GridDensity& z_;
@@ -123,8 +141,10 @@ class Monotone final : public Distribution {
   double last_;
   double step_;
   bool rising_;
-  double mean_ = 0;
-  double sd_ = 0;
+  double lowest_;
+  double highest_;
+  mutable std::once_flag moments_flag_;
+  mutable std::pair<double, double> moments_;  // the mean and the standard deviation
 };
 
 struct Probe {

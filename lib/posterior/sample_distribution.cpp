@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "numeric/log_sum.hpp"
 #include "numeric/sort.hpp"
 #include "posterior/distribution.hpp"
 #include "posterior/marginal.hpp"
@@ -57,12 +58,12 @@ class Sampled final : public Distribution {
     const double z = to_normal_scale(support_, x);
     if (!std::isfinite(z)) return 0;
     const double reach = kKernelReach * bandwidth_;
-    double sum = 0;
-    for (auto draw = std::lower_bound(normal_scale_.begin(), normal_scale_.end(), z - reach);
-         draw != normal_scale_.end() && *draw <= z + reach; ++draw) {
-      const double distance = (*draw - z) / bandwidth_;
-      sum += std::exp(-0.5 * distance * distance);
-    }
+    std::vector<double> exponents(std::ranges::lower_bound(normal_scale_, z - reach),
+                                  std::ranges::upper_bound(normal_scale_, z + reach));
+    if (exponents.empty()) return 0;
+    const double factor = -0.5 / (bandwidth_ * bandwidth_);
+    for (double& draw : exponents) draw = factor * (draw - z) * (draw - z);
+    const double sum = std::exp(log_sum_exp(exponents));
     const double kernel_mass = bandwidth_ * std::sqrt(2 * std::numbers::pi);
     return sum * jacobian(support_, x) / (kernel_mass * static_cast<double>(sorted_.size()));
   }

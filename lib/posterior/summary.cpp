@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 
 #include "numeric/parallel.hpp"
+#include "numeric/selection.hpp"
 #include "posterior/estimate.hpp"
 
 namespace tenon {
@@ -33,8 +36,13 @@ std::vector<Summary> summarise(const Fit& fit, std::span<const Quantity> quantit
 }
 
 Summary summarise_sample(std::span<double> draws, std::span<const double> probabilities) {
-  Summary summary{.mean = mean_of(draws), .sd = sd_of(draws)};
-  for (const double p : probabilities) summary.quantiles.push_back(select_quantile(draws, p));
+  Summary summary{.mean = mean_of(draws)};
+  summary.sd = std::sqrt(variance_of(draws, summary.mean));
+  std::vector<size_t> places;
+  for (const double p : probabilities)
+    std::ranges::copy(quantile_places(draws.size(), p), std::back_inserter(places));
+  settle_places(draws, std::move(places));
+  for (const double p : probabilities) summary.quantiles.push_back(quantile_of_sorted(draws, p));
   return summary;
 }
 

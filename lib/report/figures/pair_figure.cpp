@@ -20,7 +20,8 @@ constexpr double kPairTail = 0.002;  // left out at each end of an axis
 constexpr std::array kShares = {0.5, 0.9};
 
 std::vector<double> thinned(const std::vector<double>& draws, size_t at_most) {
-  std::vector<double> some(std::min(draws.size(), at_most));
+  if (draws.size() <= at_most) return draws;
+  std::vector<double> some(at_most);
   for (size_t i = 0; i < some.size(); ++i) some[i] = draws[i * draws.size() / some.size()];
   return some;
 }
@@ -45,8 +46,8 @@ std::vector<double> claims_of(const std::vector<std::vector<double>>& scores,
   std::vector<double> strongest(scores.size());
   for (size_t i = 0; i < scores.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      const double size =
-          std::abs(std::inner_product(scores[i].begin(), scores[i].end(), scores[j].begin(), 0.0));
+      const double size = std::abs(
+          std::transform_reduce(scores[i].begin(), scores[i].end(), scores[j].begin(), 0.0));
       for (const size_t k : {i, j}) strongest[k] = std::max(strongest[k], size);
     }
   }

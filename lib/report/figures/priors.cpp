@@ -65,10 +65,12 @@ std::unique_ptr<Distribution> PriorDistributions::of(int row) {
       });
     }
   }
-  if (!sample_) sample_ = prior_sample(structure);
+  const std::lock_guard lock(shown_->prior->mutex);
+  std::optional<Fit>& sample = shown_->prior->fit;
+  if (!sample) sample = prior_sample(structure);
   // A vague prior can overflow what is computed from it.
-  if (!std::isfinite(sd_of(quantity.draws(*sample_)))) return nullptr;
-  return quantity.distribution(*sample_);
+  if (!std::isfinite(sd_of(quantity.draws(*sample)))) return nullptr;
+  return quantity.distribution(*sample);
 }
 
 }  // namespace tenon

@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <memory>
-#include <optional>
 
 #include "report/figures/shown.hpp"
 
@@ -20,7 +19,6 @@ class PriorDistributions {
  private:
   const ShownFit* shown_ = nullptr;  // one that has a structure
   std::deque<Marginal::Continuous> marginals_;
-  std::optional<Fit> sample_;  // drawn when a prior without a formula is first asked for
 };
 
 }  // namespace tenon

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,12 +13,19 @@
 
 namespace tenon {
 
+// Drawn when a prior without a formula is first asked for.
+struct PriorSample {
+  std::mutex mutex;
+  std::optional<Fit> fit;
+};
+
 struct ShownFit {
   std::shared_ptr<const Fit> fit;
   Series series;
   // Row by row of the report's table, and so alike for all the fits of one report.
   std::vector<Quantity> quantities;
   std::vector<Summary> summaries;
+  std::shared_ptr<PriorSample> prior = std::make_shared<PriorSample>();
 };
 
 // One fit, or a fit and then its reference.

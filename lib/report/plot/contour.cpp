@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
-#include <numeric>
+#include <iterator>
 #include <utility>
 
+#include "numeric/matrix_product.hpp"
+#include "numeric/sort.hpp"
 #include "posterior/sample_statistics.hpp"
 
 namespace tenon {
@@ -18,7 +19,7 @@ constexpr int kSide = 49;  // nodes; those on the border stay at zero, which clo
 constexpr int kCentre = kSide / 2;
 constexpr double kSpacing = 0.2;  // in standard deviations
 
-using Surface = std::vector<double>;  // node (i, j) is at i * kSide + j
+using Surface = Matrix;  // node (i, j) is at i * kSide + j, in column i
 
 // x = mean_x + sd_x u, and y = mean_y + slope u + rest v.
 struct Whitening {
@@ -27,7 +28,10 @@ struct Whitening {
 
 Whitening whitening_of(std::span<const double> x, std::span<const double> y) {
   Whitening map{mean_of(x), mean_of(y), sd_of(x), 0, 0};
-  for (size_t n = 0; n < x.size(); ++n) map.slope += (x[n] - map.mean_x) * (y[n] - map.mean_y);
+  const auto centred = [](std::span<const double> values, double mean) {
+    return Vector::Map(values.data(), std::ssize(values)).array() - mean;
+  };
+  map.slope = (centred(x, map.mean_x) * centred(y, map.mean_y)).sum();
   map.slope /= static_cast<double>(x.size() - 1) * map.sd_x;
   map.rest = std::sqrt(variance_of(y, map.mean_y) - map.slope * map.slope);
   return map;
@@ -38,42 +42,52 @@ bool is_inner(double place) { return place >= 1 && place < kSide - 2; }
 // Each point's weight is shared among the four nodes around it.
 Surface binned(std::span<const double> x, std::span<const double> y, const Whitening& map,
                double shrinkage) {
-  Surface surface(kSide * kSide);
+  Surface surface = Surface::Zero(kSide, kSide);
+  const double per_x = shrinkage / kSpacing / map.sd_x, per_y = shrinkage / kSpacing / map.rest;
+  const double slope = map.slope / map.sd_x;
   for (size_t n = 0; n < x.size(); ++n) {
-    const double u = (x[n] - map.mean_x) / map.sd_x;
-    const double v = (y[n] - map.mean_y - map.slope * u) / map.rest;
-    const double row = kCentre + u * shrinkage / kSpacing;
-    const double column = kCentre + v * shrinkage / kSpacing;
+    const double row = kCentre + (x[n] - map.mean_x) * per_x;
+    const double column = kCentre + (y[n] - map.mean_y - slope * (x[n] - map.mean_x)) * per_y;
     if (!is_inner(row) || !is_inner(column)) continue;
-    const int node = static_cast<int>(row) * kSide + static_cast<int>(column);
-    const double s = row - std::floor(row);
-    const double t = column - std::floor(column);
-    surface[node] += (1 - s) * (1 - t);
-    surface[node + 1] += (1 - s) * t;
-    surface[node + kSide] += s * (1 - t);
-    surface[node + kSide + 1] += s * t;
+    const int i = static_cast<int>(row), j = static_cast<int>(column);
+    const double s = row - i, t = column - j;
+    const Eigen::Vector2d shares(1 - t, t);
+    surface.block<2, 1>(j, i) += (1 - s) * shares;
+    surface.block<2, 1>(j, i + 1) += s * shares;
   }
   return surface;
 }
 
-// Along the rows, which become the columns.
-Surface smoothed_and_turned(const Surface& surface, double bandwidth) {
-  std::vector<double> kernel;
-  for (double distance = 0; distance < 4; distance += kSpacing / bandwidth) {
-    kernel.push_back(std::exp(-distance * distance / 2));
+Surface smoothed(const Surface& surface, double bandwidth) {
+  Matrix kernel = Matrix::Zero(kSide, kSide);
+  for (int step = 0; step < kSide && step * kSpacing < 4 * bandwidth; ++step) {
+    const double weight = std::exp(-std::pow(step * kSpacing / bandwidth, 2) / 2);
+    for (const int diagonal : {step, -step}) kernel.diagonal(diagonal).setConstant(weight);
   }
-  const int reach = static_cast<int>(kernel.size()) - 1;
-  Surface result(surface.size());
-  for (int i = 1; i < kSide - 1; ++i) {
-    for (int j = 1; j < kSide - 1; ++j) {
-      double sum = 0;
-      for (int k = std::max(j - reach, 0); k <= std::min(j + reach, kSide - 1); ++k) {
-        sum += kernel[std::abs(k - j)] * surface[i * kSide + k];
-      }
-      result[j * kSide + i] = sum;
-    }
+  for (const int border : {0, kSide - 1}) kernel.row(border).setZero();
+  Matrix half, whole;
+  multiply(kernel, surface, half);
+  multiply(half, kernel.transpose(), whole);
+  return whole;
+}
+
+// The heights above which the shares of the mass lie.
+std::vector<double> levels_of(const Surface& surface, std::span<const double> shares) {
+  const double total = surface.sum();
+  // All nodes this low hold too little to reach any level, and need no sorting.
+  const double lowest = (1 - std::ranges::max(shares)) * total / (kSide * kSide);
+  std::vector<double> heights;
+  std::ranges::copy_if(std::span(surface.data(), kSide * kSide), std::back_inserter(heights),
+                       [&](double height) { return height >= lowest; });
+  const std::vector<IndexedValue> sorted = sort_with_indices(heights);
+  std::vector<double> levels;
+  for (const double share : shares) {
+    size_t last = sorted.size() - 1;
+    for (double mass = sorted[last].value; last > 0 && mass < share * total;)
+      mass += sorted[--last].value;
+    levels.push_back(sorted[last].value);
   }
-  return result;
+  return levels;
 }
 
 // Edge 2n joins node n to n + 1, and edge 2n + 1 joins it to n + kSide. The result takes each edge
@@ -83,7 +97,8 @@ std::vector<int> link_edges(const Surface& surface, double level) {
   for (int n = 0; n + kSide + 1 < kSide * kSide; ++n) {
     const std::array corners = {n, n + 1, n + kSide + 1, n + kSide};
     const std::array edges = {2 * n, 2 * (n + 1) + 1, 2 * (n + kSide), 2 * n + 1};
-    const auto is_high = [&](int corner) { return surface[corners[corner % 4]] > level; };
+    const auto is_high = [&](int corner) { return surface(corners[corner % 4]) > level; };
+    if ((is_high(0) + is_high(1) + is_high(2) + is_high(3)) % 4 == 0) continue;
     for (int in = 0; in < 4; ++in) {
       if (is_high(in) || !is_high(in + 1)) continue;
       int out = in + 1;
@@ -99,7 +114,7 @@ void trace(const Surface& surface, double level, const Whitening& map, Outline& 
     const int node = edge / 2;
     const bool down = edge % 2 == 1;
     const double share =
-        (level - surface[node]) / (surface[node + (down ? kSide : 1)] - surface[node]);
+        (level - surface(node)) / (surface(node + (down ? kSide : 1)) - surface(node));
     const int row = node / kSide;
     const double u = kSpacing * (row - kCentre + (down ? share : 0));
     const double v = kSpacing * (node % kSide - kCentre + (down ? 0 : share));
@@ -125,17 +140,9 @@ Outline density_contours(std::span<const double> x, std::span<const double> y,
   const Whitening map = whitening_of(x, y);
   if (!(map.rest > 1e-6 * std::abs(map.slope))) return outline;
   const double bandwidth = std::min(1.2 * std::pow(static_cast<double>(x.size()), -1.0 / 6), 0.7);
-  Surface surface = binned(x, y, map, std::sqrt(1 - bandwidth * bandwidth));
-  surface = smoothed_and_turned(smoothed_and_turned(surface, bandwidth), bandwidth);
-
-  Surface heights = surface;
-  std::sort(heights.begin(), heights.end(), std::greater());
-  Surface mass(heights.size());
-  std::partial_sum(heights.begin(), heights.end(), mass.begin());
-  for (const double share : shares) {
-    const auto last = std::lower_bound(mass.begin(), mass.end() - 1, share * mass.back());
-    trace(surface, heights[last - mass.begin()], map, outline);
-  }
+  const Surface surface =
+      smoothed(binned(x, y, map, std::sqrt(1 - bandwidth * bandwidth)), bandwidth);
+  for (const double level : levels_of(surface, shares)) trace(surface, level, map, outline);
   return outline;
 }
 
