@@ -97,18 +97,34 @@ void PopulationAverage::add_pattern(const Pattern& pattern, int first, int end,
                     kUndefined);
   }
   SubjectInputs inputs(cohort_, sample);
-  Forecast forecast(cohort_, pattern.subject, curves_, times, 0, settings_, inputs);
+  Forecast forecast(cohort_, pattern.subject, curves_, times, 0, settings_,
+                    nodes() > kManyNodes ? HazardDigits::six : HazardDigits::all, inputs);
   const DrawnFactor factor(prior_precision(inputs));
   const Sobol sobol(inputs.unknown_count(), settings_.seed);
   DrawnVector effects(inputs.unknown_count(), PerDraw(sample.count()));
+  const auto add = [&](int c, int place, const PerDraw& values, double by) {
+    const bool by_rows = std::isnan(times[c][0]);
+    add_scaled(by_rows ? by / static_cast<double>(times[c].size()) : by, values.packs(),
+               sums.values[c][by_rows ? 0 : place]);
+  };
+  const DrawnVector zeros = effects;
   for (int node = first; node < end; ++node) {
     if (!settings_.typical) place_node(sobol, node, nodes(), effects);
     factor.solve_upper(effects);
-    forecast.run(inputs.table(effects), [&](int c, int place, const PerDraw& values) {
-      const bool by_rows = std::isnan(times[c][0]);
-      add_scaled(by_rows ? weight / static_cast<double>(times[c].size()) : weight, values.packs(),
-                 sums.values[c][by_rows ? 0 : place]);
-    });
+    // A curve that is linear in the effects has its average where they are zero.
+    const auto add_linear = [&](int c, const LinearRows& rows, const InputTable&) {
+      if (node != pattern.first) return true;
+      const InputTable table = inputs.table(zeros);
+      for (int row = 0; row < rows.size(); ++row) {
+        add(c, row, combine(rows.offset(row), rows.terms(row), table.data(), sample.count()),
+            pattern.count);
+      }
+      return true;
+    };
+    forecast.run(
+        inputs.table(effects),
+        [&](int c, int place, const PerDraw& values) { add(c, place, values, weight); },
+        add_linear);
   }
 }
 
@@ -129,11 +145,13 @@ DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTim
       chunk.values.emplace_back(own.size(), PerDraw(sample.count()));
     chunk.weights.resize(times.size());
   }
-  const int threads = resolve_threads(settings_.threads);
+  const int threads = std::min(chunks, resolve_threads(settings_.threads));
+  std::vector<PerDrawStore> stores(threads);
   for (int done = 0; done < nodes(); done += kNodesPerRound) {
     report(1.0 * done / nodes());
     const int count = std::min(kNodesPerRound, nodes() - done);
-    parallel_for(chunks, threads, [&](int chunk, int) {
+    parallel_for(chunks, threads, [&](int chunk, int thread) {
+      const PerDrawStore::Use use(stores[thread]);
       add_nodes(done + chunk * count / chunks, done + (chunk + 1) * count / chunks, sample, times,
                 sums[chunk]);
     });

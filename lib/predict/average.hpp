@@ -11,6 +11,9 @@
 
 namespace tenon {
 
+// With more, an average takes fewer draws, and six digits of its hazards.
+inline constexpr int kManyNodes = 16;
+
 // Per curve and time.
 using DrawnCurves = std::vector<std::vector<PerDraw>>;
 

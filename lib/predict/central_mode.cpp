@@ -12,6 +12,7 @@ namespace {
 constexpr int kMostCentralSteps = 60;
 constexpr double kCurvatureStep = 1e-2;  // in conditional standard deviations
 constexpr double kCloseEnough = 1e-3;    // the squared length of a step, in the same units
+constexpr double kCrossStep = 1e-3;      // in the sds of an effect and of another input
 constexpr int kStepLengths = 32;         // 8, 4, 2, 1, ...
 
 class ModeFinder {
@@ -19,7 +20,6 @@ class ModeFinder {
   explicit ModeFinder(EffectDensity& density)
       : density_(density),
         q_(density.precision().size()),
-        values_(density.inputs().means(std::max(1 + q_ * (q_ + 1), kStepLengths))),
         precision_(q_, q_),
         shift_(q_),
         curvature_(Matrix::Zero(q_, q_)) {
@@ -32,25 +32,80 @@ class ModeFinder {
   }
 
   CentralMode find() {
-    for (int count = 0; count < kMostCentralSteps; ++count) {
-      const Vector gradient = differentiate() + shift_ - precision_ * effects_;
+    Vector slope;
+    for (int count = 1;; ++count) {
+      slope = differentiate();
+      const Vector gradient = slope + shift_ - precision_ * effects_;
       const Vector step = Matrix(precision_ + curvature_).llt().solve(gradient);
-      if (!(step.dot(gradient) > kCloseEnough) || !climb(step)) break;
+      if (count == kMostCentralSteps || !(step.dot(gradient) > kCloseEnough) || !climb(step)) break;
     }
-    return {{effects_.begin(), effects_.end()}, {curvature_.data(), curvature_.data() + q_ * q_}};
+    slope += curvature_ * effects_;
+    return {{effects_.begin(), effects_.end()},
+            {curvature_.data(), curvature_.data() + q_ * q_},
+            follow_inputs(slope)};
   }
 
  private:
+  // f at the effects and the other inputs' means, after `move(input, lanes)` has changed each.
+  template <class Move>
+  PerDraw sheets_after(int points, Move move) {
+    const SubjectInputs& inputs = density_.inputs();
+    const int packs = packs_for(points);
+    PerDraw values = PerDraw::unset(inputs.size() * packs * kLanes);
+    InputTable table(inputs.size());
+    for (int input = 0; input < inputs.size(); ++input) {
+      const int effect = inputs.unknown_of(input);
+      Pack* own = values.packs() + static_cast<ptrdiff_t>(input) * packs;
+      std::fill_n(own, packs, broadcast(effect < 0 ? inputs.spread(input).mean : effects_[effect]));
+      move(input, reinterpret_cast<double*>(own));
+      table[input] = own;
+    }
+    return density_.sheets_at(table, points);
+  }
+
   // f at the effects plus each column.
   PerDraw sheets_around(const Matrix& moves) {
-    for (int k = 0; k < q_; ++k) {
-      PerDraw& effect = values_[density_.inputs().input_of(k)];
-      std::ranges::fill(effect, effects_[k]);
-      for (int point = 0; point < moves.cols(); ++point) effect[point] += moves(k, point);
+    return sheets_after(static_cast<int>(moves.cols()), [&](int input, double* lanes) {
+      const int effect = density_.inputs().unknown_of(input);
+      for (int point = 0; effect >= 0 && point < moves.cols(); ++point)
+        lanes[point] += moves(effect, point);
+    });
+  }
+
+  // Mixed differences: a point moves one effect or none, and one other input or none.
+  std::vector<CentralMode::Slope> follow_inputs(const Vector& central) {
+    const SubjectInputs& inputs = density_.inputs();
+    std::vector<int> moved;
+    moved.reserve(inputs.size());
+    for (int input = 0; input < inputs.size(); ++input) {
+      if (inputs.spread(input).sd > 0 && density_.reads(input)) moved.push_back(input);
     }
-    InputTable table;
-    for (const PerDraw& input : values_) table.push_back(input.packs());
-    return density_.sheets_at(table, values_.front().size());
+    const int count = static_cast<int>(moved.size());
+    const auto point = [&](int effect, int other) { return (other + 1) * (q_ + 1) + effect + 1; };
+    const auto step = [&](int input) {
+      const int k = inputs.unknown_of(input);
+      return kCrossStep *
+             (k < 0 ? inputs.spread(input).sd : 1 / std::sqrt(precision_(k, k) + curvature_(k, k)));
+    };
+    const PerDraw f = sheets_after(point(-1, count), [&](int input, double* lanes) {
+      const int effect = inputs.unknown_of(input);
+      const int other = static_cast<int>(std::ranges::find(moved, input) - moved.begin());
+      const double by = step(input);
+      for (int j = -1; effect >= 0 && j < count; ++j) lanes[point(effect, j)] += by;
+      for (int k = -1; other < count && k < q_; ++k) lanes[point(k, other)] += by;
+    });
+    std::vector<CentralMode::Slope> slopes;
+    for (int k = 0; k < q_; ++k) {
+      CentralMode::Slope& slope = slopes.emplace_back(CentralMode::Slope{central[k]});
+      slope.terms.reserve(count);
+      const auto rise = [&](int j) { return f[point(k, j)] - f[point(-1, j)]; };
+      for (int j = 0; j < count; ++j) {
+        const double weight = (rise(j) - rise(-1)) / (step(inputs.input_of(k)) * step(moved[j]));
+        slope.terms.push_back({moved[j], weight});
+        slope.offset -= weight * inputs.spread(moved[j]).mean;
+      }
+    }
+    return slopes;
   }
 
   // Returns f's gradient, and sets its curvature. Points go both ways along e_i and e_i + e_j.
@@ -98,7 +153,6 @@ class ModeFinder {
 
   EffectDensity& density_;
   const int q_;
-  std::vector<PerDraw> values_;  // of the inputs
   Matrix precision_;
   Vector shift_;
   Matrix curvature_;

@@ -1,17 +1,17 @@
 #include "predict/drawn_gaussian.hpp"
 
-#include <cmath>
 #include <utility>
 
 namespace tenon {
 
 DrawnMatrix prior_precision(const SubjectInputs& inputs) {
-  DrawnMatrix precision(inputs.unknown_count(), inputs.sample().count());
+  DrawnMatrix precision(inputs.unknown_count());
   for (const SubjectInputs::Block& block : inputs.blocks()) {
     for (int i = 0; i < block.size; ++i) {
-      for (int j = 0; j <= i; ++j) {
+      for (int j = -block.first; j <= i; ++j) {
         precision.at(block.first + i, block.first + j) =
-            inputs.sample().precision(block.grouping, i, j);
+            j < 0 ? PerDraw(inputs.sample().count())
+                  : inputs.sample().precision(block.grouping, i, j);
       }
     }
   }
@@ -25,7 +25,7 @@ DrawnFactor::DrawnFactor(DrawnMatrix precision) : factor_(std::move(precision)) 
       for (int k = 0; k < j; ++k) add_product(-1, factor_.at(i, k), factor_.at(j, k), entry);
       if (j < i) multiply(factor_.at(j, j), entry);
     }
-    for (double& pivot : factor_.at(i, i)) pivot = 1 / std::sqrt(pivot);
+    take_inverse_root(factor_.at(i, i));
   }
 }
 

@@ -12,7 +12,8 @@ using DrawnVector = std::vector<PerDraw>;
 
 class DrawnMatrix {
  public:
-  DrawnMatrix(int size, int draws) : size_(size), lower_(size * (size + 1) / 2, PerDraw(draws)) {}
+  // Its entries have no draws yet.
+  explicit DrawnMatrix(int size) : size_(size), lower_(size * (size + 1) / 2) {}
 
   int size() const { return size_; }
   PerDraw& at(int i, int j) { return lower_[index(i, j)]; }

@@ -15,14 +15,20 @@ class LinearRows {
   LinearRows() = default;
   LinearRows(const Design& design, int rows, SubjectInputs& inputs);
 
-  double offset(int row) const { return offsets_[row]; }
+  int size() const { return static_cast<int>(ends_.size()); }
+  double offset(int row) const { return ends_[row].offset; }
+  std::span<const WeightedInput> terms() const { return terms_; }
   std::span<const WeightedInput> terms(int row) const {
-    return {terms_.data() + starts_[row], starts_[row + 1] - starts_[row]};
+    return {terms_.data() + (row == 0 ? 0 : ends_[row - 1].term), terms_.data() + ends_[row].term};
   }
 
  private:
-  std::vector<double> offsets_;
-  std::vector<size_t> starts_{0};
+  struct End {
+    size_t term;
+    double offset;
+  };
+
+  std::vector<End> ends_;
   std::vector<WeightedInput> terms_;
 };
 
@@ -32,21 +38,35 @@ class DrawnSheet {
   DrawnSheet(const Sheet& sheet, SubjectInputs& inputs);
 
   int rows() const { return static_cast<int>(weights_.size()); }
+  // What its rows are, if that is linear in the inputs; else null.
+  const LinearRows* as_linear() const;
+  bool reads(int input) const;
+  // Leaves out the terms that no unknown effect enters. Returns whether any remain.
+  bool keep_terms_with_effects();
+
   // Adds the row's weighted terms. The inputs have at least as many draws as the sum.
   void add_row(int row, const InputTable& inputs, PerDraw& sum);
   void add_all(const InputTable& inputs, PerDraw& sum);
 
  private:
-  // It is a function, or else the total of a part, or else linear.
   struct Column {
-    Sheet::Function function{};
-    int part = -1;
+    enum class Kind { idle, constant, input, linear, function, total };
+
+    Kind kind = Kind::idle;
+    bool has_effects = false;
+    int source = 0;  // the input, or the part
+    std::vector<double> constants{};
     LinearRows linear{};
+    Sheet::Function function{};
     PerDraw buffer{};
-    const Pack* values = nullptr;  // in the current row
+    const Pack* values = nullptr;  // in the current row and block
   };
 
-  void evaluate(Column& column, int row, const InputTable& inputs, int count);
+  Column make_column(const Sheet::Column& given, SubjectInputs& inputs) const;
+  void add_rows(int first_row, int end_row, const InputTable& inputs, PerDraw& sum);
+  // A block of packs starts at the inputs' pack `first`.
+  void add_block(int row, const InputTable& inputs, int first, std::span<Pack> sum);
+  void evaluate(Column& column, int row, const InputTable& inputs, int first, int packs);
 
   std::vector<Column> columns_;
   std::vector<DrawnSheet> parts_;

@@ -19,29 +19,37 @@ class EffectDensity {
 
   const SubjectInputs& inputs() const { return inputs_; }
   bool is_gaussian() const { return sheets_.empty(); }
+  bool reads(int input) const;                                 // whether f does
   const DrawnMatrix& precision() const { return precision_; }  // Q
   const DrawnVector& shift() const { return shift_; }          // h
 
   // f, in as many lanes.
   PerDraw sheets_at(const InputTable& table, int count);
+  // f, and the whole log density, at as many draws as b has.
   PerDraw sheets_at(const DrawnVector& b);
-  // Adds h'b - b'Qb / 2.
-  void add_gaussian_part(const DrawnVector& b, PerDraw& sum) const;
+  PerDraw at(const DrawnVector& b);
 
  private:
   void absorb(const GaussianSheet& sheet, const LinearRows& means);
 
   const SubjectInputs& inputs_;
   std::vector<DrawnSheet> sheets_;
-  DrawnMatrix precision_{0, 0};
+  DrawnMatrix precision_{0};
   DrawnVector shift_;
 };
 
-// The mode of b and minus the Hessian of f there, made positive semidefinite, with all else at its
-// posterior mean.
+// f near the mode of b, as  slope'b - b'Cb / 2. The mode and C, which is made positive
+// semidefinite, are those with all else at its posterior mean. The slope is linear in the other
+// inputs.
 struct CentralMode {
+  struct Slope {
+    double offset;
+    std::vector<WeightedInput> terms{};
+  };
+
   std::vector<double> effects;
-  std::vector<double> curvature;  // full and symmetric
+  std::vector<double> curvature;  // C, full and symmetric
+  std::vector<Slope> slopes;
 };
 CentralMode find_central_mode(EffectDensity& density);
 

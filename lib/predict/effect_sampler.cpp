@@ -1,6 +1,7 @@
 #include "predict/effect_sampler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -14,6 +15,11 @@ namespace tenon {
 namespace {
 
 constexpr double kStudentDf = 5;
+constexpr int kTrialLanes = 64;
+constexpr double kNegligibleMisfit = 0.03;
+// A chain takes one Student step for each of these that the misfit passes; past the last it is
+// long.
+constexpr std::array kSmallMisfits{0.15, 0.3, 0.5};
 constexpr int kLeastSteps = 6;
 constexpr int kMostSteps = 150;
 constexpr double kIdleShare = 0.005;  // of the lanes, which may not have moved twice
@@ -39,68 +45,107 @@ void add(const DrawnVector& x, DrawnVector& sum) {
   for (size_t k = 0; k < x.size(); ++k) add_scaled(1, x[k].packs(), sum[k]);
 }
 
-// Copies the lanes whose gain is positive.
-void keep_gains(const PerDraw& gain, const PerDraw& offered, PerDraw& held) {
-  const int count = held.size();
-  for (int d = 0; d < count; ++d) {
-    const double a = offered[d], b = held[d];
-    held[d] = gain[d] > 0 ? a : b;
-  }
-}
-
 DrawnMatrix with_curvature(DrawnMatrix precision, const CentralMode& mode) {
   for (int i = 0; i < precision.size(); ++i) {
     for (int j = 0; j <= i; ++j) {
-      for (double& entry : precision.at(i, j)) entry += mode.curvature[i * precision.size() + j];
+      add_constant(mode.curvature[i * precision.size() + j], precision.at(i, j));
     }
   }
   return precision;
 }
 
+// Shuffled, since the parameters' draws may be in Sobol order too.
+DrawnVector sobol_normals(int size, int count, uint64_t seed, Random& random) {
+  DrawnVector normals(size, PerDraw(count));
+  const Sobol sobol(size, seed);
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  shuffle(order, random);
+  std::vector<double> point(size);
+  for (int d = 0; d < count; ++d) {
+    sobol.point(order[d], point);
+    for (int k = 0; k < size; ++k) normals[k][d] = point[k];
+  }
+  for (PerDraw& coordinate : normals) normal_quantiles({coordinate.begin(), coordinate.end()});
+  return normals;
+}
+
 }  // namespace
+
+// Standard normals z become L'^-1 (white + z), where L L' is the precision.
+struct EffectSampler::Gaussian {
+  DrawnFactor factor;
+  DrawnVector white;
+
+  Gaussian(DrawnMatrix precision, DrawnVector shift)
+      : factor(std::move(precision)), white(std::move(shift)) {
+    factor.solve_lower(white);
+  }
+
+  static Gaussian around(const CentralMode& mode, const EffectDensity& density) {
+    const InputTable table = density.inputs().table({});
+    DrawnVector shift;
+    for (const CentralMode::Slope& slope : mode.slopes) {
+      shift.push_back(
+          combine(slope.offset, slope.terms, table.data(), density.inputs().sample().count()));
+    }
+    add(density.shift(), shift);
+    return {with_curvature(density.precision(), mode), std::move(shift)};
+  }
+
+  DrawnVector at(DrawnVector z) const {
+    add(white, z);
+    factor.solve_upper(z);
+    return z;
+  }
+};
 
 class EffectSampler::Chains {
  public:
-  Chains(const EffectSampler& sampler, EffectDensity& density, const CentralMode& mode)
+  Chains(const EffectSampler& sampler, EffectDensity& density, Gaussian gaussian)
       : sampler_(sampler),
         density_(density),
         q_(density.precision().size()),
         draws_(sampler.draws_),
-        factor_(with_curvature(density.precision(), mode)),
+        factor_(std::move(gaussian.factor)),
+        centres_(std::move(gaussian.white)),
         length_(draws_),
-        moves_(draws_) {
-    for (int k = 0; k < q_; ++k) {
-      effects_.emplace_back(draws_, mode.effects[k]);
-      const double precision = density.precision().at(k, k).mean() + mode.curvature[k * q_ + k];
-      differences_.push_back(kDifference / std::sqrt(precision));
-    }
-    height_ = height_at(effects_);
-    find_centres();
+        moves_(draws_) {}
+
+  SampledEffects run_briefly(int steps) && {
+    factor_.solve_upper(centres_);
+    for (int k = 0; k < q_; ++k) effects_.push_back(sampler_.take(sampler_.normals_, k));
+    length_ = squared_length(effects_);
+    factor_.solve_upper(effects_);
+    add(centres_, effects_);
+    height_ = density_.at(effects_);
+    for (int step = 1; step <= steps; ++step) student_step(step);
+    even_step();
+    return {std::move(effects_)};
   }
 
-  SampledEffects run() && {
+  SampledEffects run_from(const CentralMode& mode) && {
+    for (int k = 0; k < q_; ++k) {
+      effects_.emplace_back(draws_, mode.effects[k]);
+      const double precision = density_.precision().at(k, k).mean() + mode.curvature[k * q_ + k];
+      differences_.push_back(kDifference / std::sqrt(precision));
+    }
+    height_ = density_.at(effects_);
+    find_centres();
     int step = 0;
     while (step < kMostSteps && (step < kLeastSteps || !all_moved())) student_step(++step);
     const bool settled = all_moved();
-    move(sampler_.even_normals(q_), 0, [](PerDraw& length) {
-      for (double& value : length) value *= -0.5;
-    });
+    even_step();
     return {std::move(effects_), settled};
   }
 
  private:
-  PerDraw height_at(const DrawnVector& b) {
-    PerDraw height = density_.sheets_at(b);
-    density_.add_gaussian_part(b, height);
-    return height;
-  }
-
   DrawnVector gradient() {
     const PerDraw base = density_.sheets_at(effects_);
     DrawnVector slopes = density_.shift();
     DrawnVector moved = effects_;
     for (int k = 0; k < q_; ++k) {
-      for (double& value : moved[k]) value += differences_[k];
+      add_constant(differences_[k], moved[k]);
       PerDraw rise = density_.sheets_at(moved);
       moved[k] = effects_[k];
       add_scaled(-1, base.packs(), rise);
@@ -121,7 +166,7 @@ class EffectSampler::Chains {
       factor_.solve_upper(step);
       for (PerDraw& coordinate : step) multiply(pace, coordinate);
       add(effects_, step);
-      const PerDraw height = height_at(step);
+      const PerDraw height = density_.at(step);
       PerDraw gain = height;
       add_scaled(-1, height_.packs(), gain);
       accept(gain, step, height);
@@ -143,9 +188,14 @@ class EffectSampler::Chains {
       multiply(scale, z.emplace_back(sampler_.take(sampler_.normals_, step * q_ + k)));
     const double power = -(kStudentDf + q_) / 2;
     move(std::move(z), step, [power](PerDraw& length) {
-      for (double& value : length) value += kStudentDf;
+      add_constant(kStudentDf, length);
       take_logarithm(power, length);
     });
+  }
+
+  void even_step() {
+    move(sampler_.even_normals(sampler_.sobol_, q_), 0,
+         [](PerDraw& length) { add_scaled(-1.5, length.packs(), length); });
   }
 
   // `log_proposal` turns squared lengths of z into log densities.
@@ -154,7 +204,7 @@ class EffectSampler::Chains {
     const PerDraw length = squared_length(z);
     factor_.solve_upper(z);
     add(centres_, z);
-    const PerDraw height = height_at(z);
+    const PerDraw height = density_.at(z);
     PerDraw gain = length_, offered = length;
     log_proposal(gain);
     log_proposal(offered);
@@ -164,7 +214,9 @@ class EffectSampler::Chains {
     add_scaled(-1, sampler_.take(sampler_.log_uniforms_, 3 * step).packs(), gain);
     accept(gain, z, height);
     keep_gains(gain, length, length_);
-    for (int d = 0; d < draws_; ++d) moves_[d] += gain[d] > 0 ? 1.0 : 0.0;
+    PerDraw more = moves_;
+    add_constant(1, more);
+    keep_gains(gain, more, moves_);
   }
 
   bool all_moved() const {
@@ -176,8 +228,8 @@ class EffectSampler::Chains {
   const int q_;
   const int draws_;
   const DrawnFactor factor_;
-  std::vector<double> differences_;
   DrawnVector centres_;
+  std::vector<double> differences_;
   // Each lane's state: its effects, their log density, and their squared length as z.
   DrawnVector effects_;
   PerDraw height_;
@@ -194,46 +246,66 @@ EffectSampler::EffectSampler(const Structure& structure, int draws, uint64_t see
   for (int d = 0; d < draws; ++d) {
     student_scales_.push_back(std::sqrt(kStudentDf / 2 / random.gamma(kStudentDf / 2)));
   }
-
-  // Shuffled, since the parameters' draws may be in Sobol order too.
-  for (const Grouping& grouping : structure.groupings) {
-    sobol_.resize(sobol_.size() + grouping.effects.size(), PerDraw(draws));
-  }
-  const Sobol sobol(static_cast<int>(sobol_.size()), seed);
-  std::vector<int> order(draws);
-  std::iota(order.begin(), order.end(), 0);
-  shuffle(order, random);
-  std::vector<double> point(sobol_.size());
-  for (int d = 0; d < draws; ++d) {
-    sobol.point(order[d], point);
-    for (size_t k = 0; k < point.size(); ++k) sobol_[k][d] = point[k];
-  }
-  for (PerDraw& coordinate : sobol_) normal_quantiles({coordinate.begin(), coordinate.end()});
+  int effects = 0;
+  for (const Grouping& grouping : structure.groupings)
+    effects += static_cast<int>(grouping.effects.size());
+  sobol_ = sobol_normals(effects, draws, seed, random);
+  trial_ = sobol_normals(effects, std::min(draws, kTrialLanes), seed, random);
 }
 
 PerDraw EffectSampler::take(const std::vector<double>& pool, int turn) const {
-  PerDraw values(draws_);
+  PerDraw values = PerDraw::unset(draws_);
   std::ranges::rotate_copy(pool, pool.begin() + turn % draws_, values.begin());
   return values;
 }
 
-DrawnVector EffectSampler::even_normals(int size) const {
+DrawnVector EffectSampler::even_normals(const DrawnVector& points, int size) const {
   DrawnVector z;
-  for (int k = 0; k < size; ++k)
-    z.push_back(k < std::ssize(sobol_) ? sobol_[k] : take(normals_, k));
+  z.reserve(size);
+  for (int k = 0; k < size; ++k) {
+    z.push_back(k < std::ssize(points)
+                    ? points[k]
+                    : PerDraw(take(normals_, (kMostSteps + 1) * size + k), points.front().size()));
+  }
   return z;
+}
+
+// Each lane tries z and -z, and its centre gives the level that its parameters set. To first order,
+// the mean of z is off by its covariance with the log ratio.
+double EffectSampler::try_out(EffectDensity& density, Gaussian& gaussian) const {
+  const int q = density.precision().size(), lanes = trial_.front().size();
+  const DrawnVector z = even_normals(trial_, q);
+  DrawnVector b = gaussian.at(DrawnVector(q, PerDraw(lanes))), move = z;
+  gaussian.factor.solve_upper(move);
+  PerDraw level = density.at(b);
+  add_scaled(-0.5, squared_length(z).packs(), level);
+  add(move, b);
+  PerDraw odd = density.at(b);
+  for (int k = 0; k < q; ++k) add_scaled(-2, move[k].packs(), b[k]);
+  PerDraw even = density.at(b);
+  // Both are twice the part of the log ratio that they name.
+  add_scaled(-1, even.packs(), odd);
+  add_scaled(1, even.packs(), even);
+  add_scaled(1, odd.packs(), even);
+  add_scaled(-2, level.packs(), even);
+  const double misfit = std::sqrt(mean_product(odd, odd) + std::pow(spread_of(even).sd, 2)) / 2;
+  for (int k = 0; k < q; ++k) add_constant(mean_product(odd, z[k]) / 2, gaussian.white[k]);
+  return misfit;
 }
 
 SampledEffects EffectSampler::draw(EffectDensity& density) const {
   const int q = density.precision().size();
   if (q == 0) return {};
-  if (!density.is_gaussian()) return Chains(*this, density, find_central_mode(density)).run();
-  const DrawnFactor factor(density.precision());
-  DrawnVector effects = density.shift();
-  factor.solve_lower(effects);
-  add(even_normals(q), effects);
-  factor.solve_upper(effects);
-  return {std::move(effects)};
+  if (density.is_gaussian())
+    return {Gaussian(density.precision(), density.shift()).at(even_normals(sobol_, q))};
+  const CentralMode mode = find_central_mode(density);
+  Gaussian gaussian = Gaussian::around(mode, density);
+  const double misfit = try_out(density, gaussian);
+  if (misfit < kNegligibleMisfit) return {gaussian.at(even_normals(sobol_, q))};
+  Chains chains(*this, density, std::move(gaussian));
+  if (!(misfit < kSmallMisfits.back())) return std::move(chains).run_from(mode);
+  return std::move(chains).run_briefly(
+      static_cast<int>(std::ranges::lower_bound(kSmallMisfits, misfit) - kSmallMisfits.begin()));
 }
 
 }  // namespace tenon

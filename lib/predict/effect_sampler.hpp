@@ -1,9 +1,15 @@
 // Draws a subject's unknown effects at every draw of the parameters.
 //
-// Where the evidence is Gaussian the draws are exact. Otherwise each lane runs an independence
-// Metropolis chain around its own mode: Student proposals, which reach the tails, until nearly all
-// lanes have moved twice; then one Gaussian proposal from evenly spread points. Most lanes take
-// that one, so the draws keep most of the points' evenness.
+// Where the evidence is Gaussian the draws are exact. Otherwise the rest of it is expanded about
+// the mode, which gives each lane a Gaussian, and a trial on a few lanes measures its misfit: the
+// sd of the log ratio of the true density to it. That decides how much correction it gets.
+//
+//   negligible  none
+//   small       an independence Metropolis chain of a few steps, from a draw of the Gaussian
+//   large       such a chain around each lane's own mode, until nearly all lanes have moved twice
+//
+// A chain's proposals are Student, to reach the tails, but for the last, which is Gaussian and from
+// evenly spread points. Most lanes take that one, so the draws keep most of the points' evenness.
 #pragma once
 
 #include <cstdint>
@@ -27,13 +33,18 @@ class EffectSampler {
 
  private:
   class Chains;
+  struct Gaussian;
+
+  // Returns its misfit, and moves it by the error in its mean that the trial shows.
+  double try_out(EffectDensity& density, Gaussian& gaussian) const;
 
   // Each pool is a shuffled set of quantiles, and each turn takes it from another start.
   PerDraw take(const std::vector<double>& pool, int turn) const;
-  DrawnVector even_normals(int size) const;
+  DrawnVector even_normals(const DrawnVector& points, int size) const;
 
   int draws_;
   DrawnVector sobol_;
+  DrawnVector trial_;  // as even, and fewer
   std::vector<double> normals_;
   std::vector<double> log_uniforms_;
   std::vector<double> student_scales_;

@@ -8,13 +8,11 @@
 #include <cmath>
 
 #include "numeric/lists.hpp"
-#include "numeric/log_sum.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr int kCompetingSteps = 48;
-constexpr double kHugeHazard = 1e300;  // stands for one that has overflowed
 
 }  // namespace
 
@@ -27,7 +25,8 @@ std::vector<double> graded_times(double from, double to, int steps) {
 
 EventForecast::EventForecast(const BoundCohort& cohort, int subject, int curve,
                              std::span<const int> outcomes, double landmark,
-                             std::span<const double> times, SubjectInputs& inputs)
+                             std::span<const double> times, HazardDigits digits,
+                             SubjectInputs& inputs)
     : curve_(curve),
       draws_(inputs.sample().count()),
       times_(times.begin(), times.end()),
@@ -40,78 +39,91 @@ EventForecast::EventForecast(const BoundCohort& cohort, int subject, int curve,
     for (const int o : outcomes) add(cohort.structure().outcomes[o].event->baseline.cuts);
   }
   std::erase_if(ends_, [&](double time) { return time <= landmark || time > times.back(); });
-  ends_.push_back(landmark);
+  ends_.insert(ends_.begin(), landmark);
   sort_distinct(ends_);
-  for (const int o : outcomes) add_cause(cohort, subject, o, landmark, inputs);
+  for (const int o : outcomes) add_cause(cohort, subject, o, digits, inputs);
 }
 
-void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcome, double landmark,
-                              SubjectInputs& inputs) {
+void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcome,
+                              HazardDigits digits, SubjectInputs& inputs) {
   const Hazard& hazard = cohort.hazard(outcome);
-  const bool curable = cohort.structure().spec.outcomes[outcome].find(PredictorSpec::Role::cure);
-  std::vector<Stretch> stretches;
-  if (curable) cohort.add_stretches(outcome, subject, 0, landmark, stretches);
-  std::vector<int> starts{static_cast<int>(stretches.size())};
-  for (size_t k = 1; k < ends_.size(); ++k) {
-    cohort.add_stretches(outcome, subject, ends_[k - 1], ends_[k], stretches);
-    starts.push_back(static_cast<int>(stretches.size()));
+  Cause& cause = causes_.emplace_back();
+  std::vector<double> edges = ends_;
+  if (cohort.structure().spec.outcomes[outcome].find(PredictorSpec::Role::cure)) {
+    const Instants at_start{{cohort.history_rows(outcome, subject).first}, {0.0}};
+    cause.cure_logit.emplace(hazard.cure_logit(at_start), inputs);
+    cause.first_step = 1;
+    edges.insert(edges.begin(), 0);
   }
-  causes_.push_back({DrawnSheet(hazard.cumulative(stretches), inputs), std::move(starts)});
-  if (!curable) return;
-  const Instants at_start{{cohort.history_rows(outcome, subject).first}, {0.0}};
-  causes_.back().cure_logit.emplace(hazard.cure_logit(at_start), inputs);
+  std::vector<Stretch> stretches;
+  if (digits == HazardDigits::six && SmoothHazard::applies(hazard.predictor())) {
+    cohort.add_stretches(outcome, subject, edges.front(), edges.back(), stretches);
+    cause.smooth.emplace(hazard.predictor(), stretches, edges, inputs);
+    return;
+  }
+  cause.starts = {0};
+  for (size_t k = 1; k < edges.size(); ++k) {
+    cohort.add_stretches(outcome, subject, edges[k - 1], edges[k], stretches);
+    cause.starts.push_back(static_cast<int>(stretches.size()));
+  }
+  cause.cumulative.emplace(hazard.cumulative(stretches), inputs);
 }
 
 void EventForecast::Cause::start(const InputTable& table, int draws) {
-  cured_log_odds = step = incidence = PerDraw(draws);
+  if (smooth) smooth->start(table);
+  step = PerDraw::unset(draws);
   if (!cure_logit) return;
+  integrate(0, table);
+  cured_log_odds = step;
   cure_logit->add_all(table, cured_log_odds);
-  for (int row = 0; row < starts.front(); ++row) cumulative.add_row(row, table, cured_log_odds);
 }
 
-// Survivors' log odds of being cured rise by the hazard of the uncured, and the population's
-// cumulative hazard is the rise in the log probability of being cured.
-void EventForecast::Cause::advance(size_t to_step, const InputTable& table) {
-  std::ranges::fill(step, 0);
-  for (int row = starts[to_step - 1]; row < starts[to_step]; ++row)
-    cumulative.add_row(row, table, step);
-  for (double& hazard : step) {
-    const double finite = hazard < kHugeHazard ? hazard : kHugeHazard;
-    hazard = finite > 0 ? finite : 0;
+void EventForecast::Cause::integrate(int own_step, const InputTable& table) {
+  if (smooth) {
+    smooth->advance(own_step + 1);
+    smooth->take_total(step);
+  } else if (cumulative) {
+    fill(0, step);
+    for (int row = starts[own_step]; row < starts[own_step + 1]; ++row)
+      cumulative->add_row(row, table, step);
   }
-  for (int d = 0; cure_logit && d < step.size(); ++d) {
-    const double before = cured_log_odds[d];
-    cured_log_odds[d] += step[d];
-    step[d] = log_add_exp(0, -before) - log_add_exp(0, -cured_log_odds[d]);
-  }
+  bound_hazard(step);
 }
 
-void EventForecast::advance(size_t step, const InputTable& table) {
-  for (Cause& cause : causes_) cause.advance(step, table);
-  total_ = causes_.front().step;
-  for (const Cause& cause : std::span(causes_).subspan(1))
-    add_scaled(1, cause.step.packs(), total_);
-  kept_ = total_;
-  exponentiate(-1, kept_);
-  if (causes_.size() > 1) {
-    // The fall in survival per unit of hazard; the least double keeps 0 / 0 away.
-    for (int d = 0; d < draws_; ++d)
-      total_[d] = survival_[d] * (1 - kept_[d]) / (total_[d] + 1e-300);
-    for (Cause& cause : causes_) add_product(1, total_, cause.step, cause.incidence);
+void EventForecast::take_step(int step, const InputTable& table) {
+  for (Cause& cause : causes_) {
+    cause.integrate(cause.first_step + step, table);
+    if (cause.cure_logit) mix_with_cured(cause.cured_log_odds, cause.step);
   }
-  multiply(kept_, survival_);
+  if (causes_.size() == 1) return lower_survival(causes_.front().step, survival_, false);
+  PerDraw total = causes_.front().step;
+  for (const Cause& cause : std::span(causes_).subspan(1)) add_scaled(1, cause.step.packs(), total);
+  lower_survival(total, survival_, true);
+  for (Cause& cause : causes_) add_product(1, total, cause.step, cause.incidence);
 }
 
 void EventForecast::run(const InputTable& table, const CurveVisitor& visit) {
+  const bool competing = causes_.size() > 1;
   survival_ = PerDraw(draws_, 1);
-  for (Cause& cause : causes_) cause.start(table, draws_);
-  size_t step = 0;
+  for (Cause& cause : causes_) {
+    cause.start(table, draws_);
+    if (competing) cause.incidence = PerDraw(draws_);
+  }
+  Cause& first = causes_.front();
+  int done = 0;
   for (int place = 0; place < std::ssize(times_); ++place) {
-    while (ends_[step] < times_[place]) advance(++step, table);
-    visit(curve_, place, survival_);
-    for (int k = 0; causes_.size() > 1 && k < std::ssize(causes_); ++k) {
-      visit(curve_ + 1 + k, place, causes_[k].incidence);
+    int end = done;
+    while (ends_[end] < times_[place]) ++end;
+    if (competing || first.cure_logit || !first.smooth) {
+      for (int step = done; step < end; ++step) take_step(step, table);
+    } else if (end > done) {
+      first.smooth->advance(end);
+      first.smooth->get_survival(survival_);
     }
+    done = end;
+    visit(curve_, place, survival_);
+    for (int k = 0; competing && k < std::ssize(causes_); ++k)
+      visit(curve_ + 1 + k, place, causes_[k].incidence);
   }
 }
 

@@ -6,12 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "predict/drawn_sheet.hpp"
+#include "predict/smooth_hazard.hpp"
 
 namespace tenon {
 
 // Takes a curve's number, a place among its times, and the draws there.
 using CurveVisitor = std::function<void(int curve, int place, const PerDraw& values)>;
+
+// Whether hazards may be integrated as SmoothHazard does, to about 1e-6.
+enum class HazardDigits { all, six };
 
 // `steps` times in (from, to], closer together near the start, where hazards may be singular.
 std::vector<double> graded_times(double from, double to, int steps);
@@ -20,35 +23,38 @@ class EventForecast {
  public:
   // The times ascend. Survival is curve `curve`, and any incidences are the next.
   EventForecast(const BoundCohort& cohort, int subject, int curve, std::span<const int> outcomes,
-                double landmark, std::span<const double> times, SubjectInputs& inputs);
+                double landmark, std::span<const double> times, HazardDigits digits,
+                SubjectInputs& inputs);
 
   void run(const InputTable& table, const CurveVisitor& visit);
 
  private:
   struct Cause {
-    DrawnSheet cumulative;
-    // The rows that each step starts at, and then their number. With `cure`, those before the first
-    // step run from 0 to the landmark.
-    std::vector<int> starts;
+    // Its steps are those of `ends_`, after one from 0 to the landmark if it has `cure`.
+    int first_step = 0;
+    std::optional<SmoothHazard> smooth{};
+    // Or else this, with the row that each step starts at, and then their number.
+    std::optional<DrawnSheet> cumulative{};
+    std::vector<int> starts{};
     std::optional<DrawnSheet> cure_logit{};
     PerDraw cured_log_odds{};  // among survivors
     PerDraw step{};            // the cumulative hazard over the current one
     PerDraw incidence{};
 
     void start(const InputTable& table, int draws);
-    void advance(size_t to_step, const InputTable& table);
+    void integrate(int own_step, const InputTable& table);
   };
 
-  void add_cause(const BoundCohort& cohort, int subject, int outcome, double landmark,
+  void add_cause(const BoundCohort& cohort, int subject, int outcome, HazardDigits digits,
                  SubjectInputs& inputs);
-  void advance(size_t step, const InputTable& table);
+  void take_step(int step, const InputTable& table);
 
   int curve_;
   int draws_;
   std::vector<double> times_;
   std::vector<double> ends_;  // of the steps
   std::vector<Cause> causes_;
-  PerDraw survival_, total_, kept_;
+  PerDraw survival_;
 };
 
 }  // namespace tenon

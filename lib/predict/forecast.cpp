@@ -43,14 +43,15 @@ bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve>
 
 Forecast::Forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves,
                    const CurveTimes& times, double landmark, const PredictionSettings& settings,
-                   SubjectInputs& inputs)
+                   HazardDigits digits, SubjectInputs& inputs)
     : settings_(settings), sample_(inputs.sample()) {
   for (int c = 0; c < std::ssize(curves); ++c) {
     if (times[c].empty()) continue;
     if (curves[c].kind == CurveKind::mean) {
       add_trajectory(cohort, subject, c, curves[c].outcomes.front(), times[c], inputs);
     } else if (curves[c].kind == CurveKind::survival) {
-      events_.emplace_back(cohort, subject, c, curves[c].outcomes, landmark, times[c], inputs);
+      events_.emplace_back(cohort, subject, c, curves[c].outcomes, landmark, times[c], digits,
+                           inputs);
     }
   }
 }
@@ -104,16 +105,19 @@ void Forecast::draw_measurements(Trajectory& trajectory, const InputTable& table
   for (int row = 0; row < rows; ++row) visit(trajectory.curve, row, values[0][row]);
 }
 
-void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
-  PerDraw values(sample_.count());
+void Forecast::run(const InputTable& table, const CurveVisitor& visit, const LinearVisitor& offer) {
+  PerDraw values = PerDraw::unset(sample_.count());
   for (Trajectory& trajectory : trajectories_) {
     if (settings_.noise) {
       draw_measurements(trajectory, table, visit);
       continue;
     }
-    for (int row = 0; row < trajectory.sheets.front().rows(); ++row) {
-      std::ranges::fill(values, 0);
-      trajectory.sheets.front().add_row(row, table, values);
+    DrawnSheet& sheet = trajectory.sheets.front();
+    const LinearRows* linear = sheet.as_linear();
+    if (linear && offer && offer(trajectory.curve, *linear, table)) continue;
+    for (int row = 0; row < sheet.rows(); ++row) {
+      fill(0, values);
+      sheet.add_row(row, table, values);
       visit(trajectory.curve, row, values);
     }
   }

@@ -50,6 +50,7 @@ ParameterSample::ParameterSample(const Fit& fit, int count)
       for (size_t k = 0; k < precision.size(); ++k) precisions_[g][k][d] = precision[k];
     }
   }
+  for (const PerDraw& coefficient : coefficients_) spreads_.push_back(spread_of(coefficient));
 }
 
 const PerDraw& ParameterSample::precision(int grouping, int row, int column) const {

@@ -17,6 +17,7 @@ class ParameterSample {
 
   int count() const { return static_cast<int>(chosen_.size()); }
   const std::vector<PerDraw>& coefficients() const { return coefficients_; }
+  Spread spread(int coefficient) const { return spreads_[coefficient]; }
   // Of a grouping's effects, by their positions.
   const PerDraw& precision(int grouping, int row, int column) const;
   // One effect of a cluster or basket that was fitted.
@@ -26,6 +27,7 @@ class ParameterSample {
   const Fit& fit_;
   std::vector<size_t> chosen_;
   std::vector<PerDraw> coefficients_;
+  std::vector<Spread> spreads_;
   std::vector<std::vector<PerDraw>> precisions_;
 };
 

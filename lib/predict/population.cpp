@@ -8,13 +8,13 @@
 #include "numeric/wording.hpp"
 #include "predict/arms.hpp"
 #include "predict/average.hpp"
+#include "predict/curve_summariser.hpp"
 #include "predict/measures.hpp"
 #include "predict/request.hpp"
 
 namespace tenon {
 namespace {
 
-constexpr int kManyNodes = 16;  // above which an average takes the fewer draws
 constexpr int kFewerDraws = 1024, kMoreDraws = 4096;
 constexpr int kMeasureSteps = 64;
 // A median past the horizon is sought at times that grow by this factor, to 50 times as far.
@@ -147,8 +147,9 @@ class PopulationRun {
                                  std::span<const PerDraw> values) const {
     PredictedCurve made{std::move(label), curves_[c].name, curves_[c].kind, shown_[c], {}, from_};
     made.quantity = quantity_of(fit_.structure->spec, curves_[c], settings_);
-    for (const PerDraw& one : values)
-      made.values.push_back(summarise_per_draw(one, settings_.probabilities));
+    made.values = {values.size(), settings_.probabilities.size()};
+    CurveSummariser summariser(settings_.probabilities, values.front().size());
+    for (size_t k = 0; k < values.size(); ++k) summariser.summarise(values[k], made.values.row(k));
     return made;
   }
 

@@ -7,6 +7,7 @@
 #include "numeric/progress.hpp"
 #include "posterior/fit.hpp"
 #include "posterior/summary.hpp"
+#include "predict/curve_values.hpp"
 #include "predict/settings.hpp"
 
 namespace tenon {
@@ -22,7 +23,7 @@ struct PredictedCurve {
   std::string outcome;  // "death+transplant" for being free of all the competing events
   CurveKind kind;
   std::vector<double> times;  // NaN for an outcome without visit times
-  std::vector<Summary> values{};
+  CurveValues values{};
   double landmark = 0;
   // The responses that informed a subject's trajectory, if they are on its scale.
   std::vector<double> visit_times{};

@@ -8,14 +8,16 @@ namespace tenon {
 
 SubjectInputs::SubjectInputs(const BoundCohort& cohort, const ParameterSample& sample)
     : cohort_(cohort), sample_(sample), coefficients_(sample.coefficients().size(), -1) {
+  constexpr int kUsualInputs = 32;
+  known_.reserve(kUsualInputs);
   const Structure& structure = cohort.structure();
   if (const Grouping* own = structure.subject_grouping()) {
     add_block(static_cast<int>(own - structure.groupings.data()));
   }
 }
 
-int SubjectInputs::add(const PerDraw* values) {
-  known_.push_back(values);
+int SubjectInputs::add(const PerDraw* values, Spread spread) {
+  known_.push_back({values, spread});
   return static_cast<int>(known_.size()) - 1;
 }
 
@@ -30,13 +32,7 @@ void SubjectInputs::add_block(int grouping) {
                     factor.name, kMaxUnknownEffects));
   }
   blocks_.push_back({grouping, unknown_count(), size});
-  for (int k = 0; k < size; ++k) unknown_.push_back(add(nullptr));
-}
-
-int SubjectInputs::coefficient(int index) {
-  int& input = coefficients_[index];
-  if (input < 0) input = add(&sample_.coefficients()[index]);
-  return input;
+  for (int k = 0; k < size; ++k) unknown_.push_back(add(nullptr, {0, 0}));
 }
 
 int SubjectInputs::cluster_effect(int index) {
@@ -50,28 +46,24 @@ int SubjectInputs::cluster_effect(int index) {
     const int level = cohort_.fitted_level(g, (index - groupings[g].offset) / size);
     if (level < 0) add_block(g);
     for (int k = 0; level >= 0 && k < size; ++k) {
-      add(&fitted_.emplace_back(sample_.fitted_effect(g, level, k)));
+      const PerDraw& effect = fitted_.emplace_back(sample_.fitted_effect(g, level, k));
+      add(&effect, spread_of(effect));
     }
   }
   return entry.first->second + position;
 }
 
 int SubjectInputs::unknown_of(int input) const {
-  return known_[input] ? -1
-                       : static_cast<int>(std::ranges::find(unknown_, input) - unknown_.begin());
+  return known(input) ? -1
+                      : static_cast<int>(std::ranges::find(unknown_, input) - unknown_.begin());
 }
 
 InputTable SubjectInputs::table(std::span<const PerDraw> effects) const {
   InputTable table;
-  for (const PerDraw* values : known_) table.push_back(values ? values->packs() : nullptr);
+  table.reserve(known_.size());
+  for (const Input& input : known_) table.push_back(input.values ? input.values->packs() : nullptr);
   for (size_t k = 0; k < effects.size(); ++k) table[unknown_[k]] = effects[k].packs();
   return table;
-}
-
-std::vector<PerDraw> SubjectInputs::means(int count) const {
-  std::vector<PerDraw> means;
-  for (const PerDraw* values : known_) means.emplace_back(count, values ? values->mean() : 0);
-  return means;
 }
 
 }  // namespace tenon

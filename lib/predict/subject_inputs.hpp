@@ -2,7 +2,7 @@
 // effects*, which are the subject's own and those of its new clusters.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <span>
 #include <vector>
@@ -28,7 +28,11 @@ class SubjectInputs {
 
   SubjectInputs(const BoundCohort& cohort, const ParameterSample& sample);
 
-  int coefficient(int index);
+  int coefficient(int index) {
+    int& input = coefficients_[index];
+    if (input < 0) input = add(&sample_.coefficients()[index], sample_.spread(index));
+    return input;
+  }
   int subject_effect(int position) const { return unknown_[position]; }
   int cluster_effect(int index);
 
@@ -40,22 +44,29 @@ class SubjectInputs {
 
   // The values must outlive the table.
   InputTable table(std::span<const PerDraw> effects) const;
-  // Every input at its posterior mean in `count` lanes; unknown effects at zero.
-  std::vector<PerDraw> means(int count) const;
+  int size() const { return static_cast<int>(known_.size()); }
+  // Null for an unknown effect.
+  const PerDraw* known(int input) const { return known_[input].values; }
+  Spread spread(int input) const { return known_[input].spread; }
   int input_of(int unknown) const { return unknown_[unknown]; }
 
  private:
-  int add(const PerDraw* values);
+  struct Input {
+    const PerDraw* values;
+    Spread spread;
+  };
+
+  int add(const PerDraw* values, Spread spread);
   void add_block(int grouping);
 
   const BoundCohort& cohort_;
   const ParameterSample& sample_;
-  std::vector<const PerDraw*> known_;  // per input; null for an unknown effect
-  std::vector<int> unknown_;           // their inputs
+  std::vector<Input> known_;
+  std::vector<int> unknown_;  // the unknown effects' inputs
   std::vector<Block> blocks_;
   std::vector<int> coefficients_;  // their inputs, or -1
   std::map<int, int> clusters_;    // from a level's first effect to that effect's input
-  std::deque<PerDraw> fitted_;
+  std::list<PerDraw> fitted_;
 };
 
 }  // namespace tenon

@@ -25,22 +25,27 @@ SubjectPredictor::SubjectPredictor(const Fit& fit, const BoundCohort& cohort,
       unsettled_(cohort.size()) {}
 
 void SubjectPredictor::predict(int subject, const Landmark& landmark, const CurveTimes& times,
-                               const CurveVisitor& visit) {
+                               const CurveVisitor& visit, const LinearVisitor& offer) {
   SubjectInputs inputs(cohort_, sample_);
-  Forecast forecast(cohort_, subject, curves_, times, landmark.time, settings_, inputs);
+  Forecast forecast(cohort_, subject, curves_, times, landmark.time, settings_, HazardDigits::six,
+                    inputs);
   EffectDensity density(gather_evidence(cohort_, subject, landmark), inputs);
   const SampledEffects effects = sampler_.draw(density);
   unsettled_[subject] = !effects.settled;
-  forecast.run(inputs.table(effects.values), visit);
+  forecast.run(inputs.table(effects.values), visit, effects.values.empty() ? nullptr : offer);
 }
 
 void SubjectPredictor::for_each(int count, const Progress& progress,
                                 const std::function<void(int)>& task) const {
+  const int threads = std::min(count, resolve_threads(settings_.threads));
+  std::vector<PerDrawStore> stores(threads);
   for (int first = 0; first < count; first += kSubjectsPerReport) {
     progress.report("predicting", 1.0 * first / count);
     const int batch = std::min(kSubjectsPerReport, count - first);
-    parallel_for(batch, std::min(batch, resolve_threads(settings_.threads)),
-                 [&](int k, int) { task(first + k); });
+    parallel_for(batch, threads, [&](int k, int thread) {
+      const PerDrawStore::Use use(stores[thread]);
+      task(first + k);
+    });
   }
 }
 

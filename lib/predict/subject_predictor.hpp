@@ -18,9 +18,10 @@ class SubjectPredictor {
                    const PredictionSettings& settings, int usual_draws);
 
   int draws() const { return sample_.count(); }
-  // May be called from many threads, for different subjects.
+  // May be called from many threads, for different subjects. Linear curves are offered only if
+  // the subject has unknown effects, which make their distributions smooth.
   void predict(int subject, const Landmark& landmark, const CurveTimes& times,
-               const CurveVisitor& visit);
+               const CurveVisitor& visit, const LinearVisitor& offer = {});
   // Runs the tasks on the settings' threads.
   void for_each(int count, const Progress& progress, const std::function<void(int)>& task) const;
   // Those of the data, and of the subjects predicted so far.

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "numeric/wording.hpp"
+#include "predict/curve_summariser.hpp"
+#include "predict/linear_summary.hpp"
 #include "predict/request.hpp"
 #include "predict/subject_predictor.hpp"
 
@@ -35,7 +37,8 @@ class SubjectRun {
         cohort_(*fit.structure, load(fit, settings)),
         subjects_(chosen_subjects()),
         horizon_(horizon_of(*fit.structure, settings)),
-        predictor_(fit, cohort_, curves_, settings, kUsualDraws) {
+        predictor_(fit, cohort_, curves_, settings, kUsualDraws),
+        linear_(settings.probabilities, predictor_.draws()) {
     double latest = horizon_;
     for (const int s : subjects_) latest = std::max(latest, landmark_of(s));
     cohort_.follow_until(latest);
@@ -136,20 +139,28 @@ class SubjectRun {
     const Landmark landmark{landmark_of(subject), last_counted(settings_)};
     CurveTimes times;
     std::vector<PredictedCurve> made;
+    made.reserve(curves_.size());
     for (const Curve& curve : curves_) {
       times.push_back(times_for(subject, static_cast<int>(times.size())));
       made.push_back({cohort_.dataset().subjects[subject],
                       curve.name,
                       curve.kind,
                       times.back(),
-                      {},
+                      {times.back().size(), settings_.probabilities.size()},
                       landmark.time});
       made.back().quantity = quantity_of(spec_, curve, settings_);
       add_visits(subject, curve.outcomes.front(), made.back());
     }
-    predictor_.predict(subject, landmark, times, [&](int curve, int, const PerDraw& values) {
-      made[curve].values.push_back(summarise_per_draw(values, settings_.probabilities));
-    });
+    std::vector summarisers(curves_.size(),
+                            CurveSummariser(settings_.probabilities, predictor_.draws()));
+    predictor_.predict(
+        subject, landmark, times,
+        [&](int curve, int place, const PerDraw& values) {
+          summarisers[curve].summarise(values, made[curve].values.row(place));
+        },
+        [&](int curve, const LinearRows& rows, const InputTable& table) {
+          return linear_.summarise(rows, table, made[curve].values);
+        });
     std::erase_if(made, [](const PredictedCurve& curve) { return curve.times.empty(); });
     return made;
   }
@@ -192,6 +203,7 @@ class SubjectRun {
   const std::vector<int> subjects_;
   const double horizon_;
   SubjectPredictor predictor_;
+  const LinearSummariser linear_;
 };
 
 }  // namespace

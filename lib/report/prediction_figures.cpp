@@ -60,12 +60,13 @@ Panel start_panel(std::string title, const PredictedCurve& curve, bool of_differ
 
 void draw(const PredictedCurve& curve, const Series& series, const BandColumns& band,
           Panel& panel) {
-  const std::vector<double> means = cells<double>(curve.values, &Summary::mean);
+  const std::vector<Summary> values = curve.values.summaries();
+  const std::vector<double> means = cells<double>(values, &Summary::mean);
   if (curve.times.size() == 1) {
-    panel.intervals(series, curve.times, means, band.low(curve.values), band.high(curve.values));
+    panel.intervals(series, curve.times, means, band.low(values), band.high(values));
     return;
   }
-  panel.ribbon(series, curve.times, band.low(curve.values), band.high(curve.values));
+  panel.ribbon(series, curve.times, band.low(values), band.high(values));
   panel.line(series, curve.times, means);
 }
 

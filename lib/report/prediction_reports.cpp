@@ -45,12 +45,14 @@ void add_values(ResultTable& table, const std::vector<Summary>& values,
 
 ResultTable curves_table(std::span<const PredictedCurve> curves, const std::string& key,
                          std::span<const double> probabilities) {
+  size_t rows = 0;
+  for (const PredictedCurve& curve : curves) rows += curve.times.size();
   Text labels, outcomes, kinds;
   std::vector<double> times, landmarks;
-  std::vector<Summary> values;
+  for (Text* column : {&labels, &outcomes, &kinds}) column->reserve(rows);
+  for (std::vector<double>* column : {&times, &landmarks}) column->reserve(rows);
   for (const PredictedCurve& curve : curves) {
     times.insert(times.end(), curve.times.begin(), curve.times.end());
-    values.insert(values.end(), curve.values.begin(), curve.values.end());
     labels.resize(times.size(), curve.label);
     outcomes.resize(times.size(), curve.outcome);
     kinds.resize(times.size(), kind_name(curve.kind));
@@ -61,7 +63,18 @@ ResultTable curves_table(std::span<const PredictedCurve> curves, const std::stri
   table.add_text("outcome", std::move(outcomes));
   table.add_text("kind", std::move(kinds));
   table.add_numbers("time", Style::thousandths, std::move(times));
-  add_values(table, values, probabilities);
+  // Their columns come in the order of a curve's rows.
+  const size_t first = table.columns.size();
+  add_statistics(table, {}, probabilities);
+  for (size_t k = first; k < table.columns.size(); ++k) {
+    std::vector<double>& numbers = table.columns[k].numbers;
+    numbers.reserve(rows);
+    for (const PredictedCurve& curve : curves) {
+      for (size_t place = 0; place < curve.values.size(); ++place)
+        numbers.push_back(curve.values.row(place)[k - first]);
+    }
+  }
+  table.scale = table.columns[first + 1].numbers;
   table.add_numbers("from", Style::thousandths, std::move(landmarks)).detail = true;
   return table;
 }

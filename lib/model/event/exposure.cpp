@@ -147,7 +147,8 @@ Exposure quadrature_exposure(const EventPredictor& predictor, std::span<const Pi
   return exposure;
 }
 
-// Of the predictor between breaks; a term without a design counts as a straight line only if level.
+}  // namespace
+
 int predictor_degree(const EventPredictor& predictor) {
   int degree = predictor.design_degree();
   for (const Term& term : predictor.terms()) {
@@ -156,7 +157,15 @@ int predictor_degree(const EventPredictor& predictor) {
   return degree;
 }
 
-}  // namespace
+ExposureRule exposure_rule(const EventPredictor& predictor) {
+  const ProportionalHazards& hazards = *predictor.family().proportional;
+  const int degree = predictor_degree(predictor);
+  if (degree <= 1 && (hazards.course == Course::constant || hazards.course == Course::linear)) {
+    return ExposureRule::straight;
+  }
+  return degree == 0 && hazards.add_log_cumulative ? ExposureRule::stepped
+                                                   : ExposureRule::quadrature;
+}
 
 Design log_hazard_design(const EventPredictor& predictor, const Instants& at) {
   Design design = predictor.design(at);
@@ -170,12 +179,9 @@ Exposure proportional_exposure(const EventPredictor& predictor,
   std::vector<Piece> pieces = split_stretches(predictor, stretches);
   drop_slivers(pieces, stretches);
   if (pieces.empty()) return {};
-  const ProportionalHazards& hazards = *predictor.family().proportional;
-  const int degree = predictor_degree(predictor);
-  if (degree <= 1 && (hazards.course == Course::constant || hazards.course == Course::linear)) {
-    return straight_exposure(predictor, pieces);
-  }
-  if (degree == 0 && hazards.add_log_cumulative) return stepped_exposure(predictor, pieces);
+  const ExposureRule rule = exposure_rule(predictor);
+  if (rule == ExposureRule::straight) return straight_exposure(predictor, pieces);
+  if (rule == ExposureRule::stepped) return stepped_exposure(predictor, pieces);
   return quadrature_exposure(predictor, pieces);
 }
 

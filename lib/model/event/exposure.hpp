@@ -22,8 +22,13 @@ struct Exposure {
   std::vector<int32_t> stretch;  // per row
 };
 
-// Of a proportional hazard. It is in closed form where the log hazard is a straight line between
-// breaks, or a Weibull baseline with steps.
+// A proportional hazard's integral is in closed form where the log hazard is a straight line
+// between breaks, or a Weibull baseline with steps.
+enum class ExposureRule { straight, stepped, quadrature };
+ExposureRule exposure_rule(const EventPredictor& predictor);
+// Of the predictor between breaks; a term without a design counts as a straight line only if level.
+int predictor_degree(const EventPredictor& predictor);
+
 Exposure proportional_exposure(const EventPredictor& predictor, std::span<const Stretch> stretches);
 
 // The baseline's logarithm plus the predictor's design.

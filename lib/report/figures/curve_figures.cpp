@@ -8,7 +8,7 @@ namespace tenon {
 
 Band band_of(const PredictedCurve& curve) {
   Band band;
-  for (const Summary& value : curve.values) band.add(value);
+  for (const Summary& value : curve.values.summaries()) band.add(value);
   return band;
 }
 

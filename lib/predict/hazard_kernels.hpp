@@ -1,0 +1,54 @@
+// The passes over the draws that turn hazards into survival. Floats come in whole packs of 16, and
+// their logarithms are to the base 2.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "predict/per_draw.hpp"
+
+namespace tenon {
+
+inline constexpr int kFloatLanes = 2 * kLanes;
+
+// Rows, each the sum of `summands` consecutive ones.
+struct ProductSums {
+  // factor * (offset + terms), where the factor is an input; or -1, for none.
+  struct Summand {
+    int factor;
+    double offset;
+    size_t first_term, end_term;
+  };
+
+  int rows = 0;
+  int summands = 0;
+  std::vector<Summand> all{};
+  std::vector<WeightedInput> terms{};
+};
+// Row r starts at out[r * stride].
+void evaluate_as_floats(const ProductSums& sums, const Pack* const* inputs, int count, float* out,
+                        size_t stride);
+
+// A log hazard's first row holds its value at a point, and the others differences from that.
+struct FloatRows {
+  const float* first;
+  size_t stride;
+};
+// total += 2^(log_weight + the first row + shares * the others).
+void add_node(FloatRows rows, float log_weight, std::span<const float> shares, float* total);
+// The same for the mean of that power along a straight line, which has one share of the second row
+// at its end and rises to there by another.
+void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* total);
+// survival = exp(-total), and doubles = total.
+void survive(const float* total, PerDraw& survival);
+void widen(const float* total, PerDraw& doubles);
+
+// A step's cumulative hazard is made finite, and not negative.
+void bound_hazard(PerDraw& step);
+// Survivors' log odds of being cured rise by the hazard of the uncured. That is replaced by the
+// population's, which is the rise in the log probability of being cured.
+void mix_with_cured(PerDraw& cured_log_odds, PerDraw& step);
+// Lowers survival by a step's hazard, which is replaced by the fall in survival per unit of it.
+void lower_survival(PerDraw& hazard, PerDraw& survival, bool with_fall);
+
+}  // namespace tenon
