@@ -13,12 +13,26 @@ namespace {
 // Each row's cluster; empty if the grouping's levels are the subjects.
 std::vector<int32_t> clusters_of(const Grouping& grouping, const Rows& rows) {
   if (grouping.of_subjects) return {};
-  const std::vector<int32_t> codes = group_codes(rows.frame(), grouping.columns, grouping.levels);
+  // A prediction asks about one subject's rows at a time, which must not cost a pass over all.
+  constexpr size_t kFewRows = 32;
+  const auto is_new = [&](size_t i) {
+    return i == 0 || rows.frame_row(i) != rows.frame_row(i - 1);
+  };
+  size_t distinct = 0;
+  for (size_t i = 0; i < rows.size() && distinct <= kFewRows; ++i) distinct += is_new(i);
+  std::vector<int32_t> codes;
+  if (distinct > kFewRows) codes = group_codes(rows.frame(), grouping.columns, grouping.levels);
   std::vector<int32_t> clusters(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
-    clusters[i] = codes[rows.frame_row(i)];
+    const int32_t row = rows.frame_row(i);
+    if (!codes.empty()) {
+      clusters[i] = codes[row];
+    } else {
+      clusters[i] = is_new(i) ? group_code(rows.frame(), grouping.columns, grouping.levels, row)
+                              : clusters[i - 1];
+    }
     if (clusters[i] < 0)
-      throw rows.frame().origin.error(rows.frame_row(i), grouping.columns.back(),
+      throw rows.frame().origin.error(row, grouping.columns.back(),
                                       "the model has no such level of " + in_quotes(grouping.name));
   }
   return clusters;

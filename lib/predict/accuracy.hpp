@@ -47,6 +47,6 @@ struct Accuracy {
 
 // `groups` is the most that the calibration has: equal risks stay together.
 Accuracy measure_accuracy(std::span<const ScoredSubject> subjects, double horizon, int groups,
-                          uint64_t seed);
+                          uint64_t seed, int threads = 1);
 
 }  // namespace tenon

@@ -107,6 +107,13 @@ void PopulationAverage::add_pattern(const Pattern& pattern, int first, int end,
     add_scaled(by_rows ? by / static_cast<double>(times[c].size()) : by, values.packs(),
                sums.values[c][by_rows ? 0 : place]);
   };
+  const auto add_draws = [&](int c, int place, const PerDraw& values) {
+    add(c, place, values, weight);
+  };
+  const auto add_hazard = [&](int c, int place, FloatHazard hazard) {
+    add_survival(weight, hazard, sums.values[c][place]);
+    return true;
+  };
   const DrawnVector zeros = effects;
   for (int node = first; node < end; ++node) {
     if (!settings_.typical) place_node(sobol, node, nodes(), effects);
@@ -121,10 +128,7 @@ void PopulationAverage::add_pattern(const Pattern& pattern, int first, int end,
       }
       return true;
     };
-    forecast.run(
-        inputs.table(effects),
-        [&](int c, int place, const PerDraw& values) { add(c, place, values, weight); },
-        add_linear);
+    forecast.run(inputs.table(effects), {add_draws, add_hazard, add_linear});
   }
 }
 

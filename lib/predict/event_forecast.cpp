@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "numeric/lists.hpp"
 
@@ -81,7 +82,8 @@ void EventForecast::Cause::start(const InputTable& table, int draws) {
 void EventForecast::Cause::integrate(int own_step, const InputTable& table) {
   if (smooth) {
     smooth->advance(own_step + 1);
-    smooth->take_total(step);
+    widen(smooth->total(), step);
+    smooth->clear_total();
   } else if (cumulative) {
     fill(0, step);
     for (int row = starts[own_step]; row < starts[own_step + 1]; ++row)
@@ -114,16 +116,17 @@ void EventForecast::run(const InputTable& table, const CurveVisitor& visit) {
   for (int place = 0; place < std::ssize(times_); ++place) {
     int end = done;
     while (ends_[end] < times_[place]) ++end;
+    const int start = std::exchange(done, end);
     if (competing || first.cure_logit || !first.smooth) {
-      for (int step = done; step < end; ++step) take_step(step, table);
-    } else if (end > done) {
+      for (int step = start; step < end; ++step) take_step(step, table);
+    } else if (end > 0) {
       first.smooth->advance(end);
-      first.smooth->get_survival(survival_);
+      if (visit.hazard && visit.hazard(curve_, place, first.smooth->total())) continue;
+      get_survival(first.smooth->total(), survival_);
     }
-    done = end;
-    visit(curve_, place, survival_);
+    visit.draws(curve_, place, survival_);
     for (int k = 0; competing && k < std::ssize(causes_); ++k)
-      visit(curve_ + 1 + k, place, causes_[k].incidence);
+      visit.draws(curve_ + 1 + k, place, causes_[k].incidence);
   }
 }
 

@@ -10,8 +10,15 @@
 
 namespace tenon {
 
-// Takes a curve's number, a place among its times, and the draws there.
-using CurveVisitor = std::function<void(int curve, int place, const PerDraw& values)>;
+// What becomes of a forecast's curves, each of which has a number and places among its times. The
+// last two are offered what they can make quicker use of; what they decline goes to the first.
+struct CurveVisitor {
+  std::function<void(int curve, int place, const PerDraw& values)> draws;
+  // Survival, as its cumulative hazard.
+  std::function<bool(int curve, int place, FloatHazard hazard)> hazard{};
+  // A whole trajectory that is linear in the inputs.
+  std::function<bool(int curve, const LinearRows& rows, const InputTable& table)> linear{};
+};
 
 // Whether hazards may be integrated as SmoothHazard does, to about 1e-6.
 enum class HazardDigits { all, six };

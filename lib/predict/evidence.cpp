@@ -15,7 +15,8 @@ void add_visits(const BoundCohort& cohort, int outcome, RowRange visits, Likelih
   std::vector<int32_t> rows(visits.size());
   std::iota(rows.begin(), rows.end(), visits.first);
   const Responses& all = cohort.responses(outcome);
-  Responses own{take_rows(all.subject, rows), take_rows(all.value, rows),
+  likelihood.subjects = 1;  // whose constant terms are not wanted
+  Responses own{std::vector<int32_t>(rows.size()), take_rows(all.value, rows),
                 take_rows(all.trials, rows), take_rows(all.censoring, rows)};
   const Rows at(cohort.dataset().outcomes[outcome].frame, rows, {}, {});
   add_responses(cohort.structure().outcomes[outcome].response, std::move(own),
@@ -65,6 +66,7 @@ void add_events(const BoundCohort& cohort, int outcome, int subject, const Landm
     since = landmark.as_observed ? landmark.time : given.back().exit;
   }
   if (!past.empty()) {
+    likelihood.subjects = subject + 1;
     add_spells(cohort.observed_hazard(outcome), asked, past,
                cohort.observed_rows(outcome, subject).first, likelihood);
   }
@@ -82,7 +84,6 @@ RowRange visits_until(const BoundCohort& cohort, int outcome, int subject, doubl
 
 Likelihood gather_evidence(const BoundCohort& cohort, int subject, const Landmark& landmark) {
   Likelihood likelihood;
-  likelihood.subjects = subject + 1;
   for (int o = 0; o < std::ssize(cohort.structure().outcomes); ++o) {
     if (!cohort.structure().outcomes[o].event) {
       add_visits(cohort, o, visits_until(cohort, o, subject, landmark.visits_until), likelihood);

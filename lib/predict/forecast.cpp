@@ -102,10 +102,10 @@ void Forecast::draw_measurements(Trajectory& trajectory, const InputTable& table
         draw_responses(response, predictors, owners, {}, {coefficients}, random);
     for (int row = 0; row < rows; ++row) values[0][row][d] = drawn[row];
   }
-  for (int row = 0; row < rows; ++row) visit(trajectory.curve, row, values[0][row]);
+  for (int row = 0; row < rows; ++row) visit.draws(trajectory.curve, row, values[0][row]);
 }
 
-void Forecast::run(const InputTable& table, const CurveVisitor& visit, const LinearVisitor& offer) {
+void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
   PerDraw values = PerDraw::unset(sample_.count());
   for (Trajectory& trajectory : trajectories_) {
     if (settings_.noise) {
@@ -114,11 +114,11 @@ void Forecast::run(const InputTable& table, const CurveVisitor& visit, const Lin
     }
     DrawnSheet& sheet = trajectory.sheets.front();
     const LinearRows* linear = sheet.as_linear();
-    if (linear && offer && offer(trajectory.curve, *linear, table)) continue;
+    if (linear && visit.linear && visit.linear(trajectory.curve, *linear, table)) continue;
     for (int row = 0; row < sheet.rows(); ++row) {
       fill(0, values);
       sheet.add_row(row, table, values);
-      visit(trajectory.curve, row, values);
+      visit.draws(trajectory.curve, row, values);
     }
   }
   for (EventForecast& event : events_) event.run(table, visit);

@@ -16,9 +16,6 @@ using CurveTimes = std::vector<std::vector<double>>;
 // Whether the subject has the covariates that the curve needs.
 bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves, int curve);
 
-// Is offered a curve that is linear in the inputs. If it returns true, the curve is not visited.
-using LinearVisitor = std::function<bool(int curve, const LinearRows& rows, const InputTable&)>;
-
 // For one thread.
 class Forecast {
  public:
@@ -26,7 +23,7 @@ class Forecast {
            const CurveTimes& times, double landmark, const PredictionSettings& settings,
            HazardDigits digits, SubjectInputs& inputs);
 
-  void run(const InputTable& table, const CurveVisitor& visit, const LinearVisitor& offer = {});
+  void run(const InputTable& table, const CurveVisitor& visit);
 
  private:
   struct Trajectory {

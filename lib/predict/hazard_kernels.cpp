@@ -1,57 +1,23 @@
 #include "predict/hazard_kernels.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "predict/hazard_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "predict/floats-inl.hpp"
 #include "predict/per_draw-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::HWY_NAMESPACE {
 namespace {
 
-using Floats = hn::ScalableTag<float>;
 using Narrow = hn::Rebind<float, Tag>;  // as many as a Vec has
-using Float = hn::Vec<Floats>;
-constexpr int kFloatWidth = static_cast<int>(hn::MaxLanes(Floats()));
 constexpr float kLn2 = std::numbers::ln2_v<float>;
-// Powers of two stay so far inside a float's range that their sums and products do too.
-constexpr float kLeastPower = -100, kMostPower = 100;
-
-HWY_INLINE Float all(float x) { return hn::Set(Floats(), x); }
-HWY_INLINE Float load_floats(const float* from) { return hn::Load(Floats(), from); }
-
-// 2^x = 2^whole * (1 + excess)
-struct Power {
-  Float whole;
-  Float excess;
-
-  HWY_INLINE explicit Power(Float x) : whole(hn::Round(x)) {
-    // A fit of (2^r - 1) / r for |r| <= 1/2
-    const Float r = x - whole;
-    Float sum = hn::MulAdd(r, all(0.00133908674F), all(0.00966637369F));
-    sum = hn::MulAdd(r, sum, all(0.055503571F));
-    sum = hn::MulAdd(r, sum, all(0.240223489F));
-    excess = r * hn::MulAdd(r, sum, all(0.693147188F));
-  }
-
-  HWY_INLINE Float value() const {
-    const Float fraction = excess + all(1);
-#if HWY_TARGET == HWY_AVX3
-    return {_mm512_maskz_scalef_ps(0xFFFF, fraction.raw, whole.raw)};
-#else
-    const hn::RebindToSigned<Floats> bits;
-    return hn::BitCast(Floats(),
-                       hn::BitCast(bits, fraction) + hn::ShiftLeft<23>(hn::ConvertTo(bits, whole)));
-#endif
-  }
-};
-
-HWY_INLINE Float power_of_two(Float x) {
-  return Power(hn::Max(hn::Min(x, all(kMostPower)), all(kLeastPower))).value();
-}
+static_assert(kFloatLanes % Floats::kCount == 0);
 
 template <int N>
 HWY_INLINE int evaluate_blocks(const ProductSums& sums, const Pack* const* inputs, int i, int count,
@@ -88,45 +54,51 @@ void evaluate_as_floats(const ProductSums& sums, const Pack* const* inputs, int 
   evaluate_blocks<1>(sums, inputs, done, count, out, stride);
 }
 
-// With a number of shares that is known here, unless it is 0.
-template <size_t kShares>
-HWY_INLINE void add_node_with(FloatRows rows, float log_weight, std::span<const float> shares,
-                              float* HWY_RESTRICT total) {
-  const size_t count = kShares > 0 ? kShares : shares.size();
-  for (size_t i = 0; i < rows.stride; i += kFloatWidth) {
-    Float x = load_floats(rows.first + i) + all(log_weight);
-#pragma GCC unroll 4
-    for (size_t k = 0; k < count; ++k)
-      x = hn::MulAdd(all(shares[k]), load_floats(rows.first + (k + 1) * rows.stride + i), x);
-    hn::Store(load_floats(total + i) + power_of_two(x), Floats(), total + i);
-  }
-}
-
 void add_node(FloatRows rows, float log_weight, std::span<const float> shares, float* total) {
-  if (shares.size() == 2) return add_node_with<2>(rows, log_weight, shares, total);
-  if (shares.size() == 3) return add_node_with<3>(rows, log_weight, shares, total);
-  add_node_with<0>(rows, log_weight, shares, total);
+  for (size_t i = 0; i < rows.stride; i += Floats::kCount) {
+    const float* row = rows.first + i;
+    Floats x = floats(row) + log_weight;
+    for (const float share : shares) x = mul_add(share, row += rows.stride, x);
+    store(exp2(x) + (total + i), total + i);
+  }
 }
 
 // The mean is 2^middle sinh(d) / d, where d is half the rise in natural units. Nearly always its
 // series serves.
-void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* total) {
+void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* last,
+              float* total) {
+  constexpr float kSteep = 0.1F;
   const float half = rise * kLn2 / 2, at_middle = at_end - rise / 2;
-  for (size_t i = 0; i < rows.stride; i += kFloatWidth) {
-    const Float level = load_floats(rows.first + i) + all(log_weight);
-    const Float slope = load_floats(rows.first + rows.stride + i);
-    const Float d = slope * all(half), square = d * d;
-    const Float series =
-        hn::MulAdd(square, hn::MulAdd(square, all(1 / 120.0F), all(1 / 6.0F)), all(1));
-    Float mean = power_of_two(hn::MulAdd(slope, all(at_middle), level)) * series;
-    const auto steep = square > all(0.1F);
-    if (HWY_UNLIKELY(!hn::AllFalse(Floats(), steep))) {
-      const Float end = hn::MulAdd(slope, all(at_end), level), whole = slope * all(rise);
-      const Float top = power_of_two(end - hn::Min(whole, all(0)));
-      const Float fall = all(1) - power_of_two(hn::Neg(hn::Abs(whole)));
-      mean = hn::IfThenElse(steep, top * fall / hn::Abs(d + d), mean);
+  for (size_t i = 0; i < rows.stride; i += Floats::kCount) {
+    const Floats level = floats(rows.first + i) + log_weight;
+    const Floats slope = floats(rows.first + rows.stride + i);
+    const Floats d = slope * half, square = d * d;
+    Floats mean = exp2(mul_add(slope, at_middle, level)) *
+                  mul_add(square, mul_add(square, 1 / 120.0F, 1 / 6.0F), 1.0F);
+    if (HWY_UNLIKELY(!hn::AllFalse(FloatTag(), fold(square) > all(kSteep)))) {
+      const Floats whole = slope * rise;
+      const Floats drop = each([](Float x) HWY_ATTR { return hn::Neg(hn::Abs(x)); }, whole);
+      const Floats top = mul_add(slope, at_end, level) - (whole + drop) * 0.5F;
+      const auto choose = [](Float size, Float rest, Float scale, Float gentle) HWY_ATTR {
+        return hn::IfThenElse(size > all(kSteep), rest / scale, gentle);
+      };
+      mean = each(choose, square, exp2(top) * (exp2(drop) - 1.0F), drop * kLn2, mean);
     }
-    hn::Store(load_floats(total + i) + mean, Floats(), total + i);
+    store(mean, last + i);
+    store(mean + (total + i), total + i);
+  }
+}
+
+void find_ratio(FloatRows rows, float rise, float* ratio) {
+  for (size_t i = 0; i < rows.stride; i += Floats::kCount)
+    store(exp2(floats(rows.first + rows.stride + i) * rise), ratio + i);
+}
+
+void add_next_term(const float* ratio, float* last, std::span<float> total) {
+  for (size_t i = 0; i < total.size(); i += Floats::kCount) {
+    const Floats term = floats(last + i) * (ratio + i);
+    store(term, last + i);
+    store(term + &total[i], &total[i]);
   }
 }
 
@@ -134,29 +106,84 @@ HWY_INLINE Vec load_widened(const float* from) {
   return hn::PromoteTo(Tag(), hn::Load(Narrow(), from));
 }
 
-// Near 1 a float would keep too little of survival, so there it holds survival - 1.
-void survive(const float* total, Pack* survival, int count) {
-  constexpr int kBlock = 16 * kFloatLanes;
+void widen(const float* hazard, Pack* doubles, int count) {
+  for (int i = 0; i < count; i += kWidth) store_draws(load_widened(hazard + i), doubles, i);
+}
+
+// Near 1 a float would keep too little of survival, so there this is survival - 1, and below zero.
+HWY_INLINE Floats survival_or_loss(const float* hazard) {
+  const Floats x = mul_add(hazard, -1 / kLn2, -0x1p-100F);
+  const PowerOfTwo power(each([](Float a) HWY_ATTR { return hn::Max(a, all(kLeastPower)); }, x));
+  const auto choose = [](Float a, Float whole, Float excess, Float value) HWY_ATTR {
+    return hn::IfThenElse(whole == all(0), excess, hn::IfThenElseZero(a > all(kLeastPower), value));
+  };
+  return each(choose, x, power.whole, power.excess, power.value());
+}
+
+template <class Use>
+HWY_INLINE void use_survival(const float* hazard, int count, Use use) {
+  constexpr int kBlock = 4 * kFloatLanes;
   alignas(Pack) float block[kBlock];
   for (int first = 0; first < count; first += kBlock) {
-    const int size = HWY_MIN(kBlock, count - first);
-    for (int i = 0; i < size; i += kFloatWidth) {
-      const Float x =
-          hn::MulAdd(load_floats(total + first + i), all(-1 / kLn2), all(-0x1p-100F));  // below 0
-      const auto alive = x > all(kLeastPower);
-      const Power power(hn::Max(x, all(kLeastPower)));
-      const Float value = hn::IfThenElse(power.whole == all(0), power.excess, power.value());
-      hn::Store(hn::IfThenElseZero(alive, value), Floats(), block + i);
-    }
+    const int size = std::min(kBlock, count - first);
+    for (int i = 0; i < size; i += Floats::kCount)
+      store(survival_or_loss(hazard + first + i), block + i);
+#pragma GCC unroll 4
     for (int i = 0; i < size; i += kWidth) {
       const Vec value = load_widened(block + i);
-      store_draws(select(value < 0, value + 1.0, value), survival, first + i);
+      use(first + i, select(value < 0, value + 1.0, value));
     }
   }
 }
 
-void widen(const float* total, Pack* doubles, int count) {
-  for (int i = 0; i < count; i += kWidth) store_draws(load_widened(total + i), doubles, i);
+void get_survival(const float* hazard, Pack* survival, int count) {
+  use_survival(hazard, count, [=](int i, Vec value) HWY_ATTR { store_draws(value, survival, i); });
+}
+
+void add_survival(double weight, const float* hazard, Pack* sum, int count) {
+  use_survival(hazard, count, [=](int i, Vec value) HWY_ATTR {
+    store_draws(hn::MulAdd(splat(weight), value, load_draws(sum, i)), sum, i);
+  });
+}
+
+HWY_INLINE double mean_over(const Floats& sums, int count) {
+  return static_cast<double>(hn::GetLane(hn::SumOfLanes(FloatTag(), fold(sums)))) / count;
+}
+
+// Deviations are from the first draw, and are scaled so that their squares do not underflow.
+HWY_INLINE Spread spread_of_survival(const float* hazard, int count) {
+  constexpr float kScale = 0x1p50F;
+  const float first = hn::GetLane(survival_or_loss(hazard).part[0]);
+  const float level = first < 0 ? 1 : 0;
+  const auto from_level = [=](Float value) HWY_ATTR {
+    return hn::IfThenElse(value < all(0), all(1 - level), all(-level)) + value;
+  };
+  Floats sum = floats(0.0F), squares = sum;
+  for (int i = 0; i < count; i += Floats::kCount) {
+    const Floats deviation =
+        mul_add(each(from_level, survival_or_loss(hazard + i)), kScale, -first * kScale);
+    sum = sum + deviation;
+    squares = mul_add(deviation, deviation, squares);
+  }
+  const double mean = mean_over(sum, count), variance = mean_over(squares, count) - mean * mean;
+  return {std::clamp(double{level} + first + mean / kScale, 0.0, 1.0),
+          std::sqrt(std::max(variance, 0.0) * count / (count - 1)) / kScale};
+}
+
+HazardMoments moments_of(const float* hazard, int count) {
+  const float origin = hn::GetLane(log2(floats(hazard)).part[0]);
+  Floats first = floats(0.0F), second = first, third = first, fourth = first;
+  for (int i = 0; i < count; i += Floats::kCount) {
+    const Floats x = log2(floats(hazard + i)) - origin, square = x * x;
+    first = first + x;
+    second = second + square;
+    third = mul_add(square, x, third);
+    fourth = mul_add(square, square, fourth);
+  }
+  return {spread_of_survival(hazard, count),
+          origin,
+          {mean_over(first, count), mean_over(second, count), mean_over(third, count),
+           mean_over(fourth, count)}};
 }
 
 void bound_hazard(Pack* step, int count) {
@@ -196,7 +223,11 @@ namespace tenon {
 HWY_EXPORT(evaluate_as_floats);
 HWY_EXPORT(add_node);
 HWY_EXPORT(add_line);
-HWY_EXPORT(survive);
+HWY_EXPORT(find_ratio);
+HWY_EXPORT(add_next_term);
+HWY_EXPORT(get_survival);
+HWY_EXPORT(add_survival);
+HWY_EXPORT(moments_of);
 HWY_EXPORT(widen);
 HWY_EXPORT(bound_hazard);
 HWY_EXPORT(mix_with_cured);
@@ -211,16 +242,33 @@ void add_node(FloatRows rows, float log_weight, std::span<const float> shares, f
   HWY_DYNAMIC_DISPATCH(add_node)(rows, log_weight, shares, total);
 }
 
-void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* total) {
-  HWY_DYNAMIC_DISPATCH(add_line)(rows, log_weight, at_end, rise, total);
+void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* last,
+              float* total) {
+  HWY_DYNAMIC_DISPATCH(add_line)(rows, log_weight, at_end, rise, last, total);
 }
 
-void survive(const float* total, PerDraw& survival) {
-  HWY_DYNAMIC_DISPATCH(survive)(total, survival.packs(), survival.size());
+void find_ratio(FloatRows rows, float rise, float* ratio) {
+  HWY_DYNAMIC_DISPATCH(find_ratio)(rows, rise, ratio);
 }
 
-void widen(const float* total, PerDraw& doubles) {
-  HWY_DYNAMIC_DISPATCH(widen)(total, doubles.packs(), doubles.size());
+void add_next_term(const float* ratio, float* last, std::span<float> total) {
+  HWY_DYNAMIC_DISPATCH(add_next_term)(ratio, last, total);
+}
+
+void widen(FloatHazard hazard, PerDraw& doubles) {
+  HWY_DYNAMIC_DISPATCH(widen)(hazard.values, doubles.packs(), hazard.draws);
+}
+
+void get_survival(FloatHazard hazard, PerDraw& survival) {
+  HWY_DYNAMIC_DISPATCH(get_survival)(hazard.values, survival.packs(), hazard.draws);
+}
+
+void add_survival(double weight, FloatHazard hazard, PerDraw& sum) {
+  HWY_DYNAMIC_DISPATCH(add_survival)(weight, hazard.values, sum.packs(), hazard.draws);
+}
+
+HazardMoments moments_of(FloatHazard hazard) {
+  return HWY_DYNAMIC_DISPATCH(moments_of)(hazard.values, hazard.draws);
 }
 
 void bound_hazard(PerDraw& step) { HWY_DYNAMIC_DISPATCH(bound_hazard)(step.packs(), step.size()); }

@@ -1,7 +1,8 @@
-// The passes over the draws that turn hazards into survival. Floats come in whole packs of 16, and
-// their logarithms are to the base 2.
+// The passes over the draws that turn hazards into survival. Floats come in whole blocks of
+// kFloatLanes, and their logarithms are to the base 2.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace tenon {
 
-inline constexpr int kFloatLanes = 2 * kLanes;
+inline constexpr int kFloatLanes = 64;
 
 // Rows, each the sum of `summands` consecutive ones.
 struct ProductSums {
@@ -37,11 +38,30 @@ struct FloatRows {
 // total += 2^(log_weight + the first row + shares * the others).
 void add_node(FloatRows rows, float log_weight, std::span<const float> shares, float* total);
 // The same for the mean of that power along a straight line, which has one share of the second row
-// at its end and rises to there by another.
-void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* total);
-// survival = exp(-total), and doubles = total.
-void survive(const float* total, PerDraw& survival);
-void widen(const float* total, PerDraw& doubles);
+// at its end and rises to there by another. The term is also left in `last`.
+void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* last,
+              float* total);
+// Along such a line, the terms of equal steps form a geometric series.
+void find_ratio(FloatRows rows, float rise, float* ratio);
+void add_next_term(const float* ratio, float* last, std::span<float> total);
+
+// A cumulative hazard at each draw.
+struct FloatHazard {
+  const float* values;
+  int draws;
+};
+void widen(FloatHazard hazard, PerDraw& doubles);
+// survival = exp(-hazard), and sum += weight * that.
+void get_survival(FloatHazard hazard, PerDraw& survival);
+void add_survival(double weight, FloatHazard hazard, PerDraw& sum);
+
+struct HazardMoments {
+  Spread survival;
+  double origin;
+  std::array<double, 4> powers;  // the means of (log2(hazard) - origin)^k, from k = 1
+};
+// Its draws are whole blocks.
+HazardMoments moments_of(FloatHazard hazard);
 
 // A step's cumulative hazard is made finite, and not negative.
 void bound_hazard(PerDraw& step);

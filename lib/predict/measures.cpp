@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "predict/event_forecast.hpp"
+#include "predict/request.hpp"
+
 namespace tenon {
 namespace {
 
@@ -54,14 +57,31 @@ PerDraw difference(PerDraw a, const PerDraw& b) {
 
 }  // namespace
 
-// Simpson's rule in u, where time is from + (to - from) u^2. The integrand is zero at u = 0.
-PerDraw restricted_mean(double from, double to, std::span<const PerDraw> survival) {
-  const int steps = static_cast<int>(survival.size());
-  PerDraw area(survival.front().size());
-  for (int k = 1; k <= steps; ++k) {
-    const double simpson = (k == steps ? 1 : k % 2 == 1 ? 4 : 2) / (3.0 * steps);
-    add_scaled(simpson * 2 * (to - from) * k / steps, survival[k - 1].packs(), area);
+// Simpson's rule, at first in u, where time is from + (knee - from) u^2. The integrand is zero at
+// u = 0.
+AreaRule area_rule(double from, double to, bool on_grid) {
+  constexpr int kIntervals = kDefaultTimes - 1, kGradedIntervals = 3;
+  static_assert((kIntervals - kGradedIntervals) % 2 == 0);
+  const auto simpson = [](int k, int last) { return (k == last ? 1 : k % 2 == 1 ? 4 : 2) / 3.0; };
+  const double knee = on_grid ? default_time(from, to, kGradedIntervals) : to;
+  const int steps = on_grid ? 16 : 64;
+  AreaRule rule{graded_times(from, knee, steps), {}};
+  for (int k = 1; k <= steps; ++k)
+    rule.weights.push_back(simpson(k, steps) * 2 * (knee - from) * k / (steps * steps));
+  if (!on_grid) return rule;
+  const double width = (to - from) / kIntervals;
+  rule.weights.back() += width / 3;
+  for (int k = 1; k <= kIntervals - kGradedIntervals; ++k) {
+    rule.times.push_back(default_time(from, to, kGradedIntervals + k));
+    rule.weights.push_back(simpson(k, kIntervals - kGradedIntervals) * width);
   }
+  return rule;
+}
+
+PerDraw restricted_mean(const AreaRule& rule, std::span<const PerDraw> survival) {
+  PerDraw area(survival.front().size());
+  for (size_t k = 0; k < survival.size(); ++k)
+    add_scaled(rule.weights[k], survival[k].packs(), area);
   return area;
 }
 

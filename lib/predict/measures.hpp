@@ -10,8 +10,16 @@
 
 namespace tenon {
 
-// The area under survival, which is 1 at `from`, given at an even number of graded_times().
-PerDraw restricted_mean(double from, double to, std::span<const PerDraw> survival);
+// Times after `from`, up to `to`, and the weights of survival at them in its area.
+struct AreaRule {
+  std::vector<double> times;
+  std::vector<double> weights;
+};
+// Times crowd toward `from`, where survival may bend most. With `on_grid` they do so only at first,
+// and then are those of the default grid, which are wanted anyway.
+AreaRule area_rule(double from, double to, bool on_grid);
+// The area under survival, given at the rule's times.
+PerDraw restricted_mean(const AreaRule& rule, std::span<const PerDraw> survival);
 // When survival, which is 1 at `from`, falls to a half; infinite if it has not by the last time.
 PerDraw median_time(double from, std::span<const double> times, std::span<const PerDraw> survival);
 

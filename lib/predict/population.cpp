@@ -16,7 +16,6 @@ namespace tenon {
 namespace {
 
 constexpr int kFewerDraws = 1024, kMoreDraws = 4096;
-constexpr int kMeasureSteps = 64;
 // A median past the horizon is sought at times that grow by this factor, to 50 times as far.
 constexpr double kTailGrowth = 1.15;
 constexpr int kTailSteps = 28;
@@ -39,7 +38,6 @@ class PopulationRun {
     require_setting(!has_events_ || horizon_ > from_,
                     "the last time must be after the landmark `from`.");
     if (!settings.measures || !has_events_) return;
-    steps_ = graded_times(from_, horizon_, kMeasureSteps);
     for (int k = 1; k <= kTailSteps; ++k)
       tail_.push_back(from_ + (horizon_ - from_) * std::pow(kTailGrowth, k));
   }
@@ -85,6 +83,7 @@ class PopulationRun {
     const int draws = settings_.draws > 0            ? settings_.draws
                       : average.nodes() > kManyNodes ? kFewerDraws
                                                      : kMoreDraws;
+    if (!tail_.empty()) area_ = area_rule(from_, horizon_, average.nodes() > kManyNodes);
     size_t held = 0;
     for (const Curve& curve : curves_) {
       const bool timed = is_timed(curve, cohort.coverage(curve.outcomes.front()));
@@ -93,7 +92,7 @@ class PopulationRun {
       shown_.push_back(times);
       if (curve.kind != CurveKind::mean) {
         times.push_back(from_);
-        times.insert(times.end(), steps_.begin(), steps_.end());
+        times.insert(times.end(), area_.times.begin(), area_.times.end());
         sort_distinct(times);
       }
       held += times.size() * draws;
@@ -170,9 +169,9 @@ class PopulationRun {
   void add_measures(size_t c, const PerDraw& at_horizon, const PopulationAverage& average) {
     record(c, kind_name(curves_[c].kind), at_horizon);
     if (curves_[c].kind != CurveKind::survival) return;
-    std::vector<double> times = steps_;
+    std::vector<double> times = area_.times;
     std::vector<PerDraw> survival = values_at(c, times);
-    record(c, "rmst", restricted_mean(from_, horizon_, survival));
+    record(c, "rmst", restricted_mean(area_, survival));
     if (std::ranges::max(at_horizon) > 0.5) {
       CurveTimes later(curves_.size());
       for (size_t k = c; k == c || (k < later.size() && curves_[k].kind == CurveKind::incidence);
@@ -226,8 +225,10 @@ class PopulationRun {
   const double from_;
   const double horizon_;
   const bool has_events_;
-  const std::string judged_;          // the measure that the thresholds are for
-  std::vector<double> steps_, tail_;  // the times that measures need, up to the horizon and past it
+  const std::string judged_;  // the measure that the thresholds are for
+  // The times that measures need, up to the horizon and past it.
+  AreaRule area_;
+  std::vector<double> tail_;
   CurveTimes shown_, computed_;
   std::optional<ParameterSample> sample_;
   double arms_done_ = 0;

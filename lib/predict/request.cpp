@@ -160,6 +160,10 @@ double horizon_of(const Structure& structure, const PredictionSettings& settings
   return settings.horizon.value_or(last);
 }
 
+double default_time(double from, double horizon, int place) {
+  return std::lerp(std::min(from, horizon), horizon, place / (kDefaultTimes - 1.0));
+}
+
 std::vector<double> times_of(const Curve& curve, const PredictionSettings& settings, double from,
                              double horizon) {
   std::vector<double> times = settings.times;
@@ -168,7 +172,7 @@ std::vector<double> times_of(const Curve& curve, const PredictionSettings& setti
     std::erase_if(times, [&](double time) { return time > settings.horizon.value_or(HUGE_VAL); });
   } else if (times.empty()) {
     for (int k = 0; k < kDefaultTimes; ++k) {
-      times.push_back(std::lerp(std::min(from, horizon), horizon, k / (kDefaultTimes - 1.0)));
+      times.push_back(default_time(from, horizon, k));
     }
   }
   sort_distinct(times);

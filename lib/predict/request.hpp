@@ -23,6 +23,8 @@ NewDataRequest request_tables(const Fit& fit, const PredictionSettings& settings
                               bool all_events = false);
 
 double horizon_of(const Structure& structure, const PredictionSettings& settings);
+// One of the kDefaultTimes.
+double default_time(double from, double horizon, int place);
 // A curve's times, in order, where its grid starts at `from`.
 std::vector<double> times_of(const Curve& curve, const PredictionSettings& settings, double from,
                              double horizon);

@@ -114,11 +114,11 @@ class ScoreRun {
       if (ending(c, subject)) times[c] = {horizon_};
     }
     if (std::ranges::all_of(times, [](auto& own) { return own.empty(); })) return;
-    predictor_.predict(
-        subject, {landmark_, landmark_, true}, times, [&](int c, int, const PerDraw& values) {
-          risks_[c][subject] =
-              curves_[c].kind == CurveKind::survival ? 1 - values.mean() : values.mean();
-        });
+    const auto keep_mean = [&](int c, int, const PerDraw& values) {
+      risks_[c][subject] =
+          curves_[c].kind == CurveKind::survival ? 1 - values.mean() : values.mean();
+    };
+    predictor_.predict(subject, {landmark_, landmark_, true}, times, {keep_mean});
   }
 
   void add_outcome(int curve, Scores& scores) const {
@@ -143,9 +143,9 @@ class ScoreRun {
                               made.outcome, landmark_));
     }
     const int usual_groups = std::clamp(static_cast<int>(made.scored.size()) / 40, 2, 10);
-    made.accuracy =
-        measure_accuracy(made.scored, horizon_,
-                         settings_.groups > 0 ? settings_.groups : usual_groups, settings_.seed);
+    made.accuracy = measure_accuracy(made.scored, horizon_,
+                                     settings_.groups > 0 ? settings_.groups : usual_groups,
+                                     settings_.seed, settings_.threads);
     add_warnings(outcome, made, scores.warnings);
     scores.outcomes.push_back(std::move(made));
   }

@@ -11,6 +11,7 @@ namespace {
 using HazardCourse = ProportionalHazards::Course;
 
 constexpr int kMostHazardDegree = 6;
+constexpr int kLongestSeries = 16;  // of products, whose rounding errors add up
 using Shares = std::array<double, kMostHazardDegree + 2>;
 
 int hazard_degree(const EventPredictor& predictor) {
@@ -152,6 +153,7 @@ void SmoothHazard::add_points(const EventPredictor& predictor, const Instants& a
     summands.emplace_back(alpha, LinearRows(predictor.design(term, at), count, inputs));
   }
   points_.summands = static_cast<int>(summands.size());
+  points_.terms.reserve(count * size_t{kLanes});
   points_.all.reserve(count * summands.size());
   for (int k = 0; k < count; ++k) {
     for (const auto& [factor, rows] : summands)
@@ -167,10 +169,17 @@ void SmoothHazard::add_lines(std::span<const Piece> cuts, std::span<const int> o
   };
   parts_.reserve(cuts.size());
   shares_.reserve(2 * cuts.size());
+  last_term_ = PerDraw::unset(total_.size());
+  ratio_ = PerDraw::unset(total_.size());
+  double last_width = 0;
   for (size_t k = 0; k < cuts.size(); ++k) {
     const double origin = axis(at.time[owners[k]]), unit = axis(at.time[owners[k] + 1]) - origin;
     const double end = axis(cuts[k].to), width = end - axis(cuts[k].from);
-    parts_.push_back({cuts[k].stretch, owners[k], static_cast<float>(std::log2(width))});
+    const bool repeats =
+        k > 0 && owners[k] == owners[k - 1] && std::abs(width - last_width) < 1e-9 * width;
+    last_width = width;
+    parts_.push_back({cuts[k].stretch, owners[k], std::log2(static_cast<float>(width)),
+                      repeats ? parts_.back().repeats + 1 : 0});
     shares_.push_back(static_cast<float>((end - origin) / unit));
     shares_.push_back(static_cast<float>(width / unit));
   }
@@ -200,7 +209,7 @@ void SmoothHazard::add_nodes(const EventPredictor& predictor, std::span<const Pi
 
 void SmoothHazard::start(const InputTable& table) {
   evaluate_as_floats(points_, table.data(), draws_, floats_in(values_), stride_);
-  fill(0, total_);
+  clear_total();
   next_part_ = 0;
 }
 
@@ -212,17 +221,20 @@ void SmoothHazard::advance(int edge) {
     const std::span shares = std::span(shares_).subspan(next_part_ * count, count);
     if (rule_ == ExposureRule::quadrature) {
       add_node(rows, part.log_weight, shares, floats_in(total_));
+    } else if (part.repeats % kLongestSeries == 0) {
+      add_line(rows, part.log_weight, shares[0], shares[1], floats_in(last_term_),
+               floats_in(total_));
     } else {
-      add_line(rows, part.log_weight, shares[0], shares[1], floats_in(total_));
+      if (part.repeats == 1) find_ratio(rows, shares[1], floats_in(ratio_));
+      add_next_term(floats_in(ratio_), floats_in(last_term_), {floats_in(total_), stride_});
     }
   }
 }
 
-void SmoothHazard::get_survival(PerDraw& survival) { survive(floats_in(total_), survival); }
-
-void SmoothHazard::take_total(PerDraw& total) {
-  widen(floats_in(total_), total);
-  fill(0, total_);
+FloatHazard SmoothHazard::total() const {
+  return {reinterpret_cast<const float*>(total_.packs()), draws_};
 }
+
+void SmoothHazard::clear_total() { fill(0, total_); }
 
 }  // namespace tenon

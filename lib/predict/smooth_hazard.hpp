@@ -28,10 +28,8 @@ class SmoothHazard {
   void start(const InputTable& table);
   // Adds the cumulative hazard from where it stands up to this edge to the total.
   void advance(int edge);
-  // exp(-total)
-  void get_survival(PerDraw& survival);
-  // Sets it to zero again.
-  void take_total(PerDraw& total);
+  FloatHazard total() const;
+  void clear_total();
 
  private:
   // What one step has of one piece; or one node of that.
@@ -39,6 +37,7 @@ class SmoothHazard {
     int step;
     int point;  // the piece's first
     float log_weight;
+    int repeats = 0;  // how many parts before it are as long, and on the same line
   };
 
   void add_points(const EventPredictor& predictor, const Instants& at, SubjectInputs& inputs);
@@ -56,7 +55,7 @@ class SmoothHazard {
   // the one difference at the part's end, and in its rise.
   std::vector<float> shares_;
   size_t next_part_ = 0;
-  PerDraw values_, total_;  // which hold floats
+  PerDraw values_, total_, last_term_, ratio_;  // which hold floats
 };
 
 }  // namespace tenon

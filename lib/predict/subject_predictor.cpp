@@ -25,14 +25,14 @@ SubjectPredictor::SubjectPredictor(const Fit& fit, const BoundCohort& cohort,
       unsettled_(cohort.size()) {}
 
 void SubjectPredictor::predict(int subject, const Landmark& landmark, const CurveTimes& times,
-                               const CurveVisitor& visit, const LinearVisitor& offer) {
+                               const CurveVisitor& visit) {
   SubjectInputs inputs(cohort_, sample_);
   Forecast forecast(cohort_, subject, curves_, times, landmark.time, settings_, HazardDigits::six,
                     inputs);
   EffectDensity density(gather_evidence(cohort_, subject, landmark), inputs);
   const SampledEffects effects = sampler_.draw(density);
   unsettled_[subject] = !effects.settled;
-  forecast.run(inputs.table(effects.values), visit, effects.values.empty() ? nullptr : offer);
+  forecast.run(inputs.table(effects.values), visit);
 }
 
 void SubjectPredictor::for_each(int count, const Progress& progress,

@@ -18,10 +18,9 @@ class SubjectPredictor {
                    const PredictionSettings& settings, int usual_draws);
 
   int draws() const { return sample_.count(); }
-  // May be called from many threads, for different subjects. Linear curves are offered only if
-  // the subject has unknown effects, which make their distributions smooth.
+  // May be called from many threads, for different subjects.
   void predict(int subject, const Landmark& landmark, const CurveTimes& times,
-               const CurveVisitor& visit, const LinearVisitor& offer = {});
+               const CurveVisitor& visit);
   // Runs the tasks on the settings' threads.
   void for_each(int count, const Progress& progress, const std::function<void(int)>& task) const;
   // Those of the data, and of the subjects predicted so far.

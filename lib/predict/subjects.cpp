@@ -7,7 +7,7 @@
 
 #include "numeric/wording.hpp"
 #include "predict/curve_summariser.hpp"
-#include "predict/linear_summary.hpp"
+#include "predict/moment_summariser.hpp"
 #include "predict/request.hpp"
 #include "predict/subject_predictor.hpp"
 
@@ -28,6 +28,15 @@ NewData load(const Fit& fit, const PredictionSettings& settings) {
   return load_new_data(fit.structure->spec, request);
 }
 
+// Where survival is nearly level, the errors of its quantiles could outweigh its fall.
+void keep_from_rising(CurveValues& values) {
+  for (size_t place = 1; place < values.size(); ++place) {
+    const std::span<double> before = values.row(place - 1), row = values.row(place);
+    row[0] = std::min(row[0], before[0]);
+    for (size_t k = 2; k < row.size(); ++k) row[k] = std::min(row[k], before[k]);
+  }
+}
+
 class SubjectRun {
  public:
   SubjectRun(const Fit& fit, const PredictionSettings& settings)
@@ -38,7 +47,7 @@ class SubjectRun {
         subjects_(chosen_subjects()),
         horizon_(horizon_of(*fit.structure, settings)),
         predictor_(fit, cohort_, curves_, settings, kUsualDraws),
-        linear_(settings.probabilities, predictor_.draws()) {
+        by_moments_(*fit.structure, settings.probabilities, predictor_.draws()) {
     double latest = horizon_;
     for (const int s : subjects_) latest = std::max(latest, landmark_of(s));
     cohort_.follow_until(latest);
@@ -153,14 +162,19 @@ class SubjectRun {
     }
     std::vector summarisers(curves_.size(),
                             CurveSummariser(settings_.probabilities, predictor_.draws()));
-    predictor_.predict(
-        subject, landmark, times,
-        [&](int curve, int place, const PerDraw& values) {
-          summarisers[curve].summarise(values, made[curve].values.row(place));
-        },
-        [&](int curve, const LinearRows& rows, const InputTable& table) {
-          return linear_.summarise(rows, table, made[curve].values);
-        });
+    const auto sort = [&](int curve, int place, const PerDraw& values) {
+      summarisers[curve].summarise(values, made[curve].values.row(place));
+    };
+    const auto expand_hazard = [&](int curve, int place, FloatHazard hazard) {
+      return by_moments_.summarise(hazard, made[curve].values.row(place));
+    };
+    const auto expand_linear = [&](int curve, const LinearRows& rows, const InputTable& table) {
+      return by_moments_.summarise(rows, table, made[curve].values);
+    };
+    predictor_.predict(subject, landmark, times, {sort, expand_hazard, expand_linear});
+    for (PredictedCurve& curve : made) {
+      if (curve.kind == CurveKind::survival) keep_from_rising(curve.values);
+    }
     std::erase_if(made, [](const PredictedCurve& curve) { return curve.times.empty(); });
     return made;
   }
@@ -203,7 +217,7 @@ class SubjectRun {
   const std::vector<int> subjects_;
   const double horizon_;
   SubjectPredictor predictor_;
-  const LinearSummariser linear_;
+  const MomentSummariser by_moments_;
 };
 
 }  // namespace

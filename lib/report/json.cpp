@@ -1,12 +1,15 @@
 // JSON is written as it goes, one row to a line. The library only quotes text: its documents
 // allocate while they are destroyed, which would end the host when memory runs out.
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-#include <iterator>
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "numeric/large_vector.hpp"
 #include "report/render.hpp"
 
 namespace tenon {
@@ -24,14 +27,16 @@ void append_text(std::string& out, const std::string& text) {
 void append_cell(std::string& out, const ResultTable::Column& column, size_t row) {
   if (column.style == Style::text) return append_text(out, column.text[row]);
   if (std::isfinite(column.numbers[row])) {
-    fmt::format_to(std::back_inserter(out), "{}", column.numbers[row]);
+    std::array<char, 32> digits;
+    const char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), column.numbers[row]);
+    out.append(digits.data(), end - digits.data());
   } else {
     out += "null";
   }
 }
 
 void append_key(std::string& out, const std::string& key) {
-  if (out.back() != '{') out += ", ";
+  if (!out.ends_with('{')) out += ", ";
   append_text(out, key);
   out += ": ";
 }
@@ -58,79 +63,146 @@ std::vector<Field> fields_of(const ResultTable& table, bool keyed) {
   return fields;
 }
 
-void append_value(std::string& out, const Field& field, size_t row) {
-  if (field.columns.back()->group.empty()) return append_cell(out, *field.columns.back(), row);
-  out += '{';
-  for (const ResultTable::Column* column : field.columns) {
-    append_key(out, column->name);
-    append_cell(out, *column, row);
-  }
-  out += '}';
-}
+// What all rows have in common: the text before each of their cells, and after the last.
+class RowPattern {
+ public:
+  explicit RowPattern(std::string start) : pending_(std::move(start)) {}
 
-void append_row(std::string& out, const std::vector<Field>& fields, size_t row) {
-  out += '{';
-  for (const Field& field : fields) {
-    append_key(out, *field.name);
-    append_value(out, field, row);
-  }
-  out += '}';
-}
-
-std::string rows_of(const Part& part, std::string_view indent) {
-  const ResultTable table = part.table();
-  if (table.rows() == 0) return "[]";
-  const std::vector<Field> fields = fields_of(table, true);
-  std::string out;
-  for (size_t row = 0; row < table.rows(); ++row) {
-    out.append(row == 0 ? "[\n  " : ",\n  ") += indent;
-    if (part.shape == Part::Shape::list) {
-      append_cell(out, table.columns.front(), row);
-    } else {
-      append_row(out, fields, row);
+  void add_value(const Field& field) {
+    if (field.columns.back()->group.empty()) return add_cell(*field.columns.back());
+    pending_ += '{';
+    for (const ResultTable::Column* column : field.columns) {
+      append_key(pending_, column->name);
+      add_cell(*column);
     }
+    pending_ += '}';
   }
+
+  void add_object(const std::vector<Field>& fields) {
+    pending_ += '{';
+    for (const Field& field : fields) {
+      append_key(pending_, *field.name);
+      add_value(field);
+    }
+    pending_ += '}';
+  }
+
+  void append_row(std::string& out, size_t row) {
+    for (Cell& cell : cells_) {
+      if (row > 0 && repeats(*cell.column, row)) {
+        out.append(out, cell.place, cell.length);
+        continue;
+      }
+      cell.place = out.size();
+      append_cell(out += cell.before, *cell.column, row);
+      cell.length = out.size() - cell.place;
+    }
+    out += pending_;
+  }
+
+  // About the most that a row takes, unless its texts are long.
+  size_t width() const {
+    constexpr size_t kCellWidth = 20;
+    size_t sum = pending_.size();
+    for (const Cell& cell : cells_) sum += cell.before.size() + kCellWidth;
+    return sum;
+  }
+
+ private:
+  struct Cell {
+    std::string before;
+    const ResultTable::Column* column;
+    size_t place = 0, length = 0;  // where both were last written
+  };
+
+  static bool repeats(const ResultTable::Column& column, size_t row) {
+    if (column.style == Style::text) return column.text[row] == column.text[row - 1];
+    return std::bit_cast<uint64_t>(column.numbers[row]) ==
+           std::bit_cast<uint64_t>(column.numbers[row - 1]);
+  }
+
+  void add_cell(const ResultTable::Column& column) {
+    cells_.push_back({std::exchange(pending_, {}), &column});
+  }
+
+  std::vector<Cell> cells_;
+  std::string pending_;
+};
+
+void append_rows(std::string& out, const Part& part, const std::string& indent) {
+  constexpr size_t kRoomForTheRest = 1 << 16;
+  const ResultTable table = part.table();
+  if (table.rows() == 0) {
+    out += "[]";
+    return;
+  }
+  const std::vector<Field> fields = fields_of(table, true);
+  RowPattern pattern("\n  " + indent);
+  if (part.shape == Part::Shape::list) {
+    pattern.add_value(fields.front());
+  } else {
+    pattern.add_object(fields);
+  }
+  const size_t size = out.size() + table.rows() * pattern.width();
+  if (size > out.capacity()) reserve_large(out, size + kRoomForTheRest);
+  for (size_t row = 0; row < table.rows(); ++row)
+    pattern.append_row(out += row == 0 ? '[' : ',', row);
   (out += '\n').append(indent) += ']';
-  return out;
 }
 
 // The outermost object. A key that comes again replaces its earlier value.
 class Document {
  public:
+  // The part must outlive it.
   void add(const Part& part) {
     if (part.shape != Part::Shape::record) {
-      value_of(part.name) = rows_of(part, "  ");
+      member(part.name).rows = &part;
       return;
     }
     const ResultTable table = part.table();
-    for (const Field& field : fields_of(table, false))
-      append_value(value_of(*field.name), field, 0);
+    for (const Field& field : fields_of(table, false)) {
+      RowPattern pattern("");
+      pattern.add_value(field);
+      pattern.append_row(member(*field.name).value, 0);
+    }
   }
 
   std::string text() const {
     std::string out;
-    for (const auto& [key, value] : members_) {
+    for (const Member& member : members_) {
       out += out.empty() ? "{\n  " : ",\n  ";
-      append_text(out, key);
-      out.append(": ") += value;
+      append_text(out, member.key);
+      out.append(": ") += member.value;
+      if (member.rows != nullptr) append_rows(out, *member.rows, "  ");
     }
     out += out.empty() ? "{}\n" : "\n}\n";
     return out;
   }
 
  private:
-  std::string& value_of(const std::string& key) {
-    std::erase_if(members_, [&](const auto& member) { return member.first == key; });
-    return members_.emplace_back(key, "").second;
+  struct Member {
+    std::string key;
+    std::string value{};
+    const Part* rows = nullptr;  // in its place
+  };
+
+  Member& member(const std::string& key) {
+    std::erase_if(members_, [&](const Member& earlier) { return earlier.key == key; });
+    return members_.emplace_back(Member{key});
   }
 
-  std::vector<std::pair<std::string, std::string>> members_;
+  std::vector<Member> members_;
 };
 
 }  // namespace
 
 std::string render_json(const Report& report, const Part* part) {
-  if (part != nullptr && part->shape != Part::Shape::record) return rows_of(*part, "") + "\n";
+  if (part != nullptr && part->shape != Part::Shape::record) {
+    std::string out;
+    append_rows(out, *part, "");
+    out += '\n';
+    return out;
+  }
   Document document;
   for (const Part& each : report.parts()) {
     const bool shown = each.shown == Part::Shown::always || each.shown == Part::Shown::in_json;

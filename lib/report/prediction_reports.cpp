@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "numeric/large_vector.hpp"
 #include "numeric/stopwatch.hpp"
 #include "report/common_parts.hpp"
 #include "report/prediction_figures.hpp"
@@ -49,8 +50,8 @@ ResultTable curves_table(std::span<const PredictedCurve> curves, const std::stri
   for (const PredictedCurve& curve : curves) rows += curve.times.size();
   Text labels, outcomes, kinds;
   std::vector<double> times, landmarks;
-  for (Text* column : {&labels, &outcomes, &kinds}) column->reserve(rows);
-  for (std::vector<double>* column : {&times, &landmarks}) column->reserve(rows);
+  for (Text* column : {&labels, &outcomes, &kinds}) reserve_large(*column, rows);
+  for (std::vector<double>* column : {&times, &landmarks}) reserve_large(*column, rows);
   for (const PredictedCurve& curve : curves) {
     times.insert(times.end(), curve.times.begin(), curve.times.end());
     labels.resize(times.size(), curve.label);
@@ -68,7 +69,7 @@ ResultTable curves_table(std::span<const PredictedCurve> curves, const std::stri
   add_statistics(table, {}, probabilities);
   for (size_t k = first; k < table.columns.size(); ++k) {
     std::vector<double>& numbers = table.columns[k].numbers;
-    numbers.reserve(rows);
+    reserve_large(numbers, rows);
     for (const PredictedCurve& curve : curves) {
       for (size_t place = 0; place < curve.values.size(); ++place)
         numbers.push_back(curve.values.row(place)[k - first]);

@@ -123,4 +123,13 @@ std::vector<int32_t> group_codes(const Frame& frame, std::span<const std::string
   return gather(gather(index.places_in(levels), codes), found.codes);
 }
 
+int32_t group_code(const Frame& frame, std::span<const std::string> columns,
+                   std::span<const std::string> levels, int32_t row) {
+  const std::string label = joined_labels(frame, columns, row);
+  const size_t likely = frame.column(columns.front()).codes[row];
+  if (likely < levels.size() && levels[likely] == label) return static_cast<int32_t>(likely);
+  const auto found = std::ranges::find(levels, label);
+  return found == levels.end() ? -1 : static_cast<int32_t>(found - levels.begin());
+}
+
 }  // namespace tenon

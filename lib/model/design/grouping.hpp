@@ -18,5 +18,8 @@ std::vector<std::string> group_levels(std::span<const Frame* const> frames,
 // Per row, its index in `levels`, or -1 if it is not among them.
 std::vector<int32_t> group_codes(const Frame& frame, std::span<const std::string> columns,
                                  std::span<const std::string> levels);
+// The same for one row, without a pass over the frame.
+int32_t group_code(const Frame& frame, std::span<const std::string> columns,
+                   std::span<const std::string> levels, int32_t row);
 
 }  // namespace tenon

@@ -7,7 +7,6 @@
 #include "numeric/random.hpp"
 #include "posterior/fitted.hpp"
 #include "posterior/saved_fit.hpp"
-#include "predict/per_draw.hpp"
 #include "support/prediction_case.hpp"
 
 using namespace tenon;
@@ -365,16 +364,4 @@ TEST(multi_state_models_are_refused) {
                                     outcome("dead", "b", "Surv(from, t, dead) ~ 1", "exponential"));
   CHECK_ERROR(predict_subjects(few_draws(std::make_shared<const Model>(spec, tables)), {}),
               "multi-state");
-}
-
-TEST(quick_summaries_equal_plain_ones) {
-  Random random(1, 0);
-  const std::vector probabilities{0.5, 0.0, 0.025, 0.975, 1.0};
-  for (const double grain : {1e-9, 1.0, 100.0}) {
-    PerDraw values(1000);
-    for (double& value : values) value = std::round(random.normal() / grain);
-    std::vector<double> copy(values.begin(), values.end());
-    CHECK(summarise_per_draw(values, probabilities).quantiles ==
-          summarise_sample(copy, probabilities).quantiles);
-  }
 }

@@ -1,4 +1,4 @@
-#include "predict/linear_summary.hpp"
+#include "predict/moment_summariser.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +10,9 @@
 namespace tenon {
 namespace {
 
-// Within these limits the expansion errs by about 0.01 sd or less, which more draws would show.
-constexpr double kMostSkewness = 0.3, kMostKurtosis = 0.4, kLeastTail = 0.01;
+// Within these limits the expansion errs by about 0.02 sd at most, which more draws would show.
+constexpr double kMostSkewness = 0.6, kLeastKurtosis = -0.35, kMostKurtosis = 0.7;
+constexpr double kLeastTail = 0.02;
 constexpr int kMostExpandedDraws = 2048;
 constexpr int kMostBasisRows = 5;
 
@@ -81,23 +82,44 @@ RowMoments moments_along(const RowSpan& span, std::vector<PerDraw> basis) {
   return moments;
 }
 
-double cornish_fisher(double z, double skewness, double kurtosis) {
-  const double square = z * z;
-  return z + skewness * (square - 1) * (1 / 6.0) + kurtosis * z * (square - 3) * (1 / 24.0) -
-         skewness * skewness * z * (2 * square - 5) * (1 / 36.0);
-}
+class NearNormal {
+ public:
+  // From central moments.
+  NearNormal(double second, double third, double fourth)
+      : sd_(std::sqrt(second)),
+        skewness_(third / (second * sd_)),
+        kurtosis_(fourth / (second * second) - 3) {}
+
+  bool holds() const {
+    return std::abs(skewness_) <= kMostSkewness && kurtosis_ >= kLeastKurtosis &&
+           kurtosis_ <= kMostKurtosis;
+  }
+  double sd() const { return sd_; }
+  // From the mean to the quantile whose normal score is z.
+  double distance(double z) const {
+    const double square = z * z;
+    return sd_ *
+           (z + skewness_ * (square - 1) * (1 / 6.0) + kurtosis_ * z * (square - 3) * (1 / 24.0) -
+            skewness_ * skewness_ * z * (2 * square - 5) * (1 / 36.0));
+  }
+
+ private:
+  double sd_, skewness_, kurtosis_;
+};
 
 }  // namespace
 
-LinearSummariser::LinearSummariser(std::span<const double> probabilities, int draws)
+// A basket's posterior is a mixture, whose moments may hide its shape.
+MomentSummariser::MomentSummariser(const Structure& structure,
+                                   std::span<const double> probabilities, int draws)
     : draws_(draws),
-      suits_(draws <= kMostExpandedDraws && std::ranges::all_of(probabilities, [](double p) {
-               return p >= kLeastTail && p <= 1 - kLeastTail;
-             })) {
+      suits_(!structure.layout.baskets && draws <= kMostExpandedDraws &&
+             std::ranges::all_of(probabilities,
+                                 [](double p) { return p >= kLeastTail && p <= 1 - kLeastTail; })) {
   for (const double probability : probabilities) scores_.push_back(normal_quantile(probability));
 }
 
-bool LinearSummariser::summarise(const LinearRows& rows, const InputTable& table,
+bool MomentSummariser::summarise(const LinearRows& rows, const InputTable& table,
                                  CurveValues& values) const {
   if (!suits_) return false;
   const std::optional<RowSpan> span = span_rows(rows, static_cast<int>(table.size()));
@@ -107,16 +129,28 @@ bool LinearSummariser::summarise(const LinearRows& rows, const InputTable& table
     basis.push_back(combine(0, rows.terms(row), table.data(), draws_));
   const RowMoments moments = moments_along(*span, std::move(basis));
   for (int row = 0; row < rows.size(); ++row) {
-    const double variance = moments.second[row], root = std::sqrt(variance);
-    const double skewness = moments.third[row] / (variance * root);
-    const double kurtosis = moments.fourth[row] / (variance * variance) - 3;
-    if (!(std::abs(skewness) <= kMostSkewness && std::abs(kurtosis) <= kMostKurtosis)) return false;
+    const NearNormal shape(moments.second[row], moments.third[row], moments.fourth[row]);
+    if (!shape.holds()) return false;
     const std::span<double> out = values.row(row);
     out[0] = rows.offset(row) + moments.mean[row];
-    out[1] = root * std::sqrt(draws_ / (draws_ - 1.0));
-    for (size_t k = 0; k < scores_.size(); ++k)
-      out[2 + k] = out[0] + root * cornish_fisher(scores_[k], skewness, kurtosis);
+    out[1] = shape.sd() * std::sqrt(draws_ / (draws_ - 1.0));
+    for (size_t k = 0; k < scores_.size(); ++k) out[2 + k] = out[0] + shape.distance(scores_[k]);
   }
+  return true;
+}
+
+bool MomentSummariser::summarise(FloatHazard hazard, std::span<double> row) const {
+  constexpr double kLeastSd = 0.005;  // that the logarithms resolve
+  if (!suits_ || draws_ % kFloatLanes != 0) return false;
+  const HazardMoments moments = moments_of(hazard);
+  const auto [m1, m2, m3, m4] = moments.powers;
+  const NearNormal shape(m2 - m1 * m1, m3 - m1 * (3 * m2 - 2 * m1 * m1),
+                         m4 - m1 * (4 * m3 - m1 * (6 * m2 - 3 * m1 * m1)));
+  if (!shape.holds() || shape.sd() < kLeastSd) return false;
+  row[0] = moments.survival.mean;
+  row[1] = moments.survival.sd;
+  for (size_t k = 0; k < scores_.size(); ++k)
+    row[2 + k] = std::exp(-std::exp2(moments.origin + m1 + shape.distance(-scores_[k])));
   return true;
 }
 

@@ -1,0 +1,145 @@
+// Several vectors of floats as one value. A function of one vector is a long chain of steps that
+// wait for each other; the chains of several keep the processor busy.
+#if defined(TENON_PREDICT_FLOATS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENON_PREDICT_FLOATS_INL
+#undef TENON_PREDICT_FLOATS_INL
+#else
+#define TENON_PREDICT_FLOATS_INL
+#endif
+
+#include <bit>
+
+#include "numeric/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::HWY_NAMESPACE {
+
+using FloatTag = hn::ScalableTag<float>;
+using FloatBits = hn::RebindToSigned<FloatTag>;
+using Float = hn::Vec<FloatTag>;
+inline constexpr int kFloatWidth = static_cast<int>(hn::MaxLanes(FloatTag()));
+
+HWY_INLINE Float all(float x) { return hn::Set(FloatTag(), x); }
+
+struct Floats {
+  static constexpr int kVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;  // as the registers allow
+  static constexpr int kCount = kVectors * kFloatWidth;
+
+  Float part[kVectors];
+};
+
+HWY_INLINE Float part_of(const Floats& x, int k) { return x.part[k]; }
+HWY_INLINE Float part_of(float x, int) { return all(x); }
+HWY_INLINE Float part_of(const float* from, int k) {
+  return hn::Load(FloatTag(), from + static_cast<ptrdiff_t>(k) * kFloatWidth);
+}
+
+// f of the arguments' vectors. Each is Floats, one float for all, or the address of some.
+template <class Function, class... Arguments>
+HWY_INLINE Floats each(Function f, const Arguments&... arguments) {
+  Floats result;
+#pragma GCC unroll 4
+  for (int k = 0; k < Floats::kVectors; ++k) result.part[k] = f(part_of(arguments, k)...);
+  return result;
+}
+
+template <class X>
+HWY_INLINE Floats floats(const X& x) {
+  return each([](Float a) HWY_ATTR { return a; }, x);
+}
+template <class B>
+HWY_INLINE Floats operator+(const Floats& a, const B& b) {
+  return each([](Float x, Float y) HWY_ATTR { return x + y; }, a, b);
+}
+template <class B>
+HWY_INLINE Floats operator-(const Floats& a, const B& b) {
+  return each([](Float x, Float y) HWY_ATTR { return x - y; }, a, b);
+}
+template <class B>
+HWY_INLINE Floats operator*(const Floats& a, const B& b) {
+  return each([](Float x, Float y) HWY_ATTR { return x * y; }, a, b);
+}
+template <class A, class B, class C>
+HWY_INLINE Floats mul_add(const A& a, const B& b, const C& c) {
+  return each([](Float x, Float y, Float z) HWY_ATTR { return hn::MulAdd(x, y, z); }, a, b, c);
+}
+
+HWY_INLINE void store(const Floats& x, float* to) {
+#pragma GCC unroll 4
+  for (int k = 0; k < Floats::kVectors; ++k, to += kFloatWidth)
+    hn::Store(x.part[k], FloatTag(), to);
+}
+
+// The sum of the vectors.
+HWY_INLINE Float fold(const Floats& x) {
+  Float sum = x.part[0];
+#pragma GCC unroll 4
+  for (int k = 1; k < Floats::kVectors; ++k) sum = sum + x.part[k];
+  return sum;
+}
+
+// c[0] x + c[1] x^2 + ...
+template <int kCount>
+HWY_INLINE Floats series_from_zero(const Floats& x, const float (&c)[kCount]) {
+  Floats sum = floats(c[kCount - 1]);
+#pragma GCC unroll 8
+  for (int k = kCount - 2; k >= 0; --k) sum = mul_add(sum, x, c[k]);
+  return sum * x;
+}
+
+// Powers of two stay so far inside a float's range that their sums do too.
+inline constexpr float kLeastPower = -100, kMostPower = 100;
+
+// 2^x = 2^whole * (1 + excess), for x within those limits.
+struct PowerOfTwo {
+  Floats whole;
+  Floats excess;
+
+  HWY_INLINE explicit PowerOfTwo(const Floats& x)
+      : whole(each([](Float a) HWY_ATTR { return hn::Round(a); }, x)) {
+    // 2^r - 1 for |r| <= 1/2, to a relative 5e-7
+    static constexpr float kFit[] = {0.693147188F, 0.240223489F, 0.055503571F, 0.00966637369F,
+                                     0.00133908674F};
+    excess = series_from_zero(x - whole, kFit);
+  }
+
+  HWY_INLINE Floats value() const {
+    const auto scale = [](Float fraction, Float power) HWY_ATTR -> Float {
+#if HWY_TARGET == HWY_AVX3
+      return {_mm512_maskz_scalef_ps(0xFFFF, fraction.raw, power.raw)};
+#else
+      return hn::BitCast(FloatTag(), hn::BitCast(FloatBits(), fraction) +
+                                         hn::ShiftLeft<23>(hn::ConvertTo(FloatBits(), power)));
+#endif
+    };
+    return each(scale, excess + 1.0F, whole);
+  }
+};
+
+HWY_INLINE Floats exp2(const Floats& x) {
+  const auto clamp = [](Float a) HWY_ATTR {
+    return hn::Max(hn::Min(a, all(kMostPower)), all(kLeastPower));
+  };
+  return PowerOfTwo(each(clamp, x)).value();
+}
+
+// Of positive numbers, to 2e-5. Zero gives -127.
+HWY_INLINE Floats log2(const Floats& x) {
+  // log2(1 + f), for 1 + f from the root of 1/2 to that of 2
+  static constexpr float kFit[] = {1.44252159F, -0.720400989F, 0.488226395F, -0.39246483F,
+                                   0.242392708F};
+  const auto exponent_of = [](Float a) HWY_ATTR {
+    return hn::ShiftRight<23>(hn::BitCast(FloatBits(), a) -
+                              hn::Set(FloatBits(), std::bit_cast<int32_t>(0.70710678F)));
+  };
+  const auto mantissa = [=](Float a) HWY_ATTR {
+    return hn::BitCast(FloatTag(), hn::BitCast(FloatBits(), a) - hn::ShiftLeft<23>(exponent_of(a)));
+  };
+  const auto exponent = [=](Float a) HWY_ATTR { return hn::ConvertTo(FloatTag(), exponent_of(a)); };
+  return series_from_zero(each(mantissa, x) - 1.0F, kFit) + each(exponent, x);
+}
+
+}  // namespace tenon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

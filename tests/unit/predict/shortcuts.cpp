@@ -1,0 +1,168 @@
+// Each quick way of predicting, against the plain one.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "numeric/random.hpp"
+#include "predict/curve_summariser.hpp"
+#include "predict/forecast.hpp"
+#include "predict/measures.hpp"
+#include "predict/request.hpp"
+#include "support/prediction_case.hpp"
+
+using namespace tenon;
+using namespace tenon::test;
+
+namespace {
+
+std::string marker(const std::string& terms) {
+  return outcome("bili", "visits.csv", "log(bili) ~ " + terms, "gaussian");
+}
+
+std::string death(const std::string& terms, const std::string& family,
+                  const std::string& more = "") {
+  return outcome("death", "patients.csv", "Surv(years, status == 'dead') ~ " + terms, family, more);
+}
+
+// The largest relative difference between a subject's cumulative hazards by the two integrations.
+double hazard_error(const std::string& outcomes, double landmark, int draws) {
+  const Fit fit = few_draws(pbc_model(outcomes));
+  const PredictionSettings settings;
+  const std::vector<Curve> curves = list_curves(*fit.structure, false, true);
+  BoundCohort cohort(*fit.structure,
+                     load_new_data(fit.structure->spec, request_tables(fit, settings)));
+  cohort.follow_until(20);
+  CurveTimes times{times_of(curves[0], settings, landmark, 12)};
+  times[0].insert(times[0].begin() + 1, landmark + 1e-7);
+  times[0].push_back(20);
+  const ParameterSample sample(fit, draws);
+  std::vector<double> hazards[2];
+  for (const HazardDigits digits : {HazardDigits::all, HazardDigits::six}) {
+    SubjectInputs inputs(cohort, sample);
+    Forecast forecast(cohort, 1, curves, times, landmark, settings, digits, inputs);
+    std::vector effects(inputs.unknown_count(), PerDraw(draws));
+    Random random(1, 0);
+    for (PerDraw& effect : effects) {
+      for (double& value : effect) value = 0.15 * random.normal();
+    }
+    forecast.run(inputs.table(effects), {[&](int, int, const PerDraw& survival) {
+                   for (const double value : survival)
+                     hazards[digits == HazardDigits::six].push_back(-std::log(value));
+                 }});
+  }
+  CHECK(hazards[0].size() == times[0].size() * draws && hazards[0] != hazards[1]);
+  double largest = 0;
+  for (size_t k = 0; k < hazards[0].size(); ++k) {
+    const double exact = std::min(hazards[0][k], 60.0), quick = std::min(hazards[1][k], 60.0);
+    const double error = std::abs(quick - exact) / (exact + 1e-9);
+    if (!(error <= largest)) largest = std::isnan(error) ? HUGE_VAL : error;
+  }
+  return largest;
+}
+
+}  // namespace
+
+TEST(stepped_hazards_equal_the_models_own) {
+  const std::string line = marker("time + (1 + time | id)");
+  for (const std::string& model :
+       {line + death("drug + value(bili)", "piecewise"), line + death("value(bili)", "weibull"),
+        line + death("value(bili, lag = 1) + slope(bili)", "gompertz"),
+        marker("ns(time, 2) + (1 | id)") + death("area(bili)", "spline"), death("age", "weibull"),
+        death("drug", "weibull", "cure = '~ 1'")}) {
+    CHECK_NEAR(hazard_error(model, 0, 64), 0, 1e-5);
+    CHECK_NEAR(hazard_error(model, 3, 24), 0, 1e-5);
+  }
+}
+
+// The draws turn, jump, tie at a floor, become one number, and overflow.
+TEST(followed_quantiles_equal_sorted_ones) {
+  Random random(1, 0);
+  const std::vector probabilities{0.5, 0.0, 0.025, 0.975, 1.0};
+  for (const int draws : {8, 1000}) {
+    std::vector<double> a(draws), b(draws);
+    random.fill_normal(a);
+    random.fill_normal(b);
+    CurveSummariser summariser(probabilities, draws);
+    for (int k = 0; k < 120; ++k) {
+      const double angle = 0.02 * k + (k > 30), floor = 0.07 * k - 5;
+      PerDraw values(draws);
+      for (int d = 0; d < draws; ++d)
+        values[d] = std::max(a[d] * std::cos(angle) + b[d] * std::sin(angle), floor);
+      if (k == 15) values[3] = 1e200;
+      std::vector<double> row(2 + probabilities.size()), copy(values.begin(), values.end());
+      summariser.summarise(values, row);
+      const Summary plain = summarise_sample(copy, probabilities);
+      CHECK(std::vector(row.begin() + 2, row.end()) == plain.quantiles);
+      CHECK_NEAR(row[0], plain.mean, 1e-12 * (1 + std::abs(plain.mean)));
+      if (k != 15) CHECK_NEAR(row[1], plain.sd, 1e-12);
+    }
+  }
+}
+
+// Asking for the extremes too makes it sort the same draws.
+TEST(quantiles_from_moments_are_close_to_a_long_runs) {
+  const Fit fit = fit_inla(pbc_model(marker("time + (1 + time | id)") +
+                                     death("value(bili)", "piecewise", "cuts = [4, 8]")),
+                           {}, {});
+  PredictionSettings settings{.from = 4, .times = {5, 7, 9}, .subjects = {"2", "7", "13"}};
+  const auto quick = predict_subjects(fit, settings).curves;
+  settings.probabilities.push_back(1);
+  const auto sorted = predict_subjects(fit, settings).curves;
+  settings.draws = 32768;
+  const auto long_run = predict_subjects(fit, settings).curves;
+  double quick_squares = 0, sorted_squares = 0;
+  for (size_t c = 0; c < quick.size(); ++c) {
+    for (int k = 0; k < 3; ++k) {
+      const Summary got = quick[c].values[k], same = sorted[c].values[k];
+      const Summary truth = long_run[c].values[k];
+      CHECK_NEAR(got.mean, same.mean, 1e-5 * same.sd);
+      CHECK_NEAR(got.sd, same.sd, 1e-5 * same.sd);
+      for (int q = 0; q < 3; ++q) {
+        quick_squares += std::pow((got.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
+        sorted_squares += std::pow((same.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
+      }
+    }
+  }
+  CHECK(quick_squares < sorted_squares);
+}
+
+// With more counts the conditional is closer to normal, and its chain is shorter or left out.
+TEST(every_length_of_chain_matches_brute_force) {
+  const Fit fit = few_draws(pbc_model(
+      outcome("y", "visits.csv", "I(1 * (bili > 1) + 4 * (bili > 3)) ~ 1 + (1 | id)", "poisson")));
+  for (const int visits : {1, 3, 8, 30, 400}) {
+    std::string rows = "id,time,bili\n";
+    for (int k = 0; k < visits; ++k) rows += fmt::format("1,{},2\n", k);
+    const Summary got = predict_subjects(fit, {.data = {rows_for("y", rows)},
+                                               .times = {1},
+                                               .scale = PredictionScale::link,
+                                               .draws = 8192})
+                            .curves[0]
+                            .values[0];
+    const auto expect = [&](auto f) {
+      return posterior_mean(fit, [&](const ParametersAt& p) {
+        const double mean = p("beta[y,Intercept]"), sd = p("sd[id,y.Intercept]");
+        const auto density = [&](double x) {
+          return std::exp(visits * (x - std::expm1(x)) - std::pow((x - mean) / sd, 2) / 2);
+        };
+        const double reach = 12 * got.sd;
+        return integral(-reach, reach, 8000, [&](double x) { return f(x) * density(x); }) /
+               integral(-reach, reach, 8000, density);
+      });
+    };
+    const double mean = expect([](double x) { return x; });
+    CHECK_NEAR(got.mean, mean, 0.02 * got.sd);
+    CHECK_NEAR(got.sd, std::sqrt(expect([&](double x) { return std::pow(x - mean, 2); })),
+               0.02 * got.sd);
+    CHECK_NEAR(expect([&](double x) { return x < got.quantiles[0]; }), 0.025, 0.005);
+  }
+}
+
+TEST(both_rules_give_the_area_under_a_weibull) {
+  for (const bool on_grid : {false, true}) {
+    const AreaRule rule = area_rule(1, 10, on_grid);
+    std::vector<PerDraw> survival;
+    for (const double time : rule.times) survival.emplace_back(1, std::exp(-std::sqrt(time - 1)));
+    CHECK_NEAR(restricted_mean(rule, survival)[0], 2 - 8 * std::exp(-3), 1e-5);
+  }
+}
