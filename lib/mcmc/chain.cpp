@@ -36,20 +36,6 @@ double largest_log_change(const Metric& before, const Metric& after) {
   return change;
 }
 
-// Where the other coordinates are many, they set the step size, and the leading ones could bear a
-// longer step. Those are the slowest to mix, so their metric is stretched to
-// give them one.
-Metric hastened(const Metric& metric, const Target& target) {
-  constexpr double kMostStretch = 2.2;
-  const int size = target.dense_size();
-  const double ratio = static_cast<double>(target.mask().size()) * kLanes / size;
-  const double stretch = std::min(std::pow(ratio, 0.25) / 1.8, kMostStretch);
-  if (size == 0 || stretch <= 1) return metric;
-  std::vector<double> factor = metric.size() > 0 ? metric.factor() : std::vector<double>(size, 1);
-  for (double& entry : factor) entry *= stretch;
-  return {size, std::move(factor)};
-}
-
 ChainSettings checked(ChainSettings settings) {
   if (!(settings.target_accept > 0 && settings.target_accept < 1)) {
     throw Error(Status::invalid_argument, "target_accept must lie strictly between 0 and 1");
@@ -110,10 +96,11 @@ void Chain::publish_position() {
   system_.metric().multiply(whitened().data(), position_.data());
 }
 
-Transition Chain::step() {
+Transition Chain::step() { return move(Stride::of(step_size())); }
+
+Transition Chain::move(Stride stride) {
   const bool leapt = leap();  // first, so that the transition's energy is that of the draw
-  Transition transition =
-      nuts_transition(system_, location_, step_size(), settings_.max_depth, random_);
+  Transition transition = nuts_transition(system_, location_, stride, settings_.max_depth, random_);
   publish_position();
   if (leapt) ++transition.gradients;
   return transition;
@@ -146,7 +133,7 @@ bool Chain::leap() {
 }
 
 Transition Chain::warm_up(int iteration, int total) {
-  const Transition transition = step();
+  const Transition transition = move(warm_up_stride(system_, location_, step_size()));
   tuner_.observe(transition.accept);
   // Once the first windows have found the scales, instability is the posterior's doing.
   if (transition.unstable && 3 * iteration > total) tuner_.take_care();
@@ -170,7 +157,7 @@ void Chain::record_for_metric() {
 }
 
 void Chain::update_metric() {
-  Metric metric = hastened(estimator_.estimate(), system_.target());
+  Metric metric = estimator_.estimate();
   estimator_ = MetricEstimator(system_.target().dense_size());
   const double change = largest_log_change(system_.metric(), metric);
   metric.solve(position_.data());

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "mcmc/kernels.hpp"
-
 namespace tenon {
 
 Hamiltonian::Hamiltonian(Target& target, Metric metric)
@@ -48,12 +46,13 @@ Phase Hamiltonian::with_random_momentum(const Location& location, Random& random
   return phase;
 }
 
-Phase Hamiltonian::leapfrog(const Phase& from, double step) {
+Phase Hamiltonian::leapfrog(const Phase& from, Stride stride) {
   ArrayPool::Array position = pool_->take(), momentum = pool_->take();
   begin_leapfrog({from.location.position.data(), from.momentum.data()},
-                 from.location.gradient.data(), step, {position.data(), momentum.data()}, packs());
+                 from.location.gradient.data(), stride, {position.data(), momentum.data()},
+                 packs());
   Phase to{evaluate(std::move(position)), std::move(momentum)};
-  to.energy = end_leapfrog(to.momentum.data(), to.location.gradient.data(), step, packs()) -
+  to.energy = end_leapfrog(to.momentum.data(), to.location.gradient.data(), stride, packs()) -
               to.location.log_density;
   return to;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mcmc/array_pool.hpp"
+#include "mcmc/kernels.hpp"
 #include "mcmc/metric.hpp"
 #include "mcmc/target.hpp"
 #include "numeric/random.hpp"
@@ -37,7 +38,7 @@ class Hamiltonian {
 
   Location locate(std::span<const Pack> position);
   Phase with_random_momentum(const Location& location, Random& random);
-  Phase leapfrog(const Phase& from, double step);
+  Phase leapfrog(const Phase& from, Stride stride);
 
  private:
   Location evaluate(ArrayPool::Array position);

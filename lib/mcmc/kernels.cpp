@@ -34,19 +34,19 @@ double mask_momentum(Pack* momentum, const Pack* mask, size_t packs) {
   return total(squares) / 2;
 }
 
-void begin_leapfrog(PhasePoint from, const Pack* gradient, double step, PhasePoint to,
+void begin_leapfrog(PhasePoint from, const Pack* gradient, Stride stride, PhasePoint to,
                     size_t packs) {
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
-    const Vector p = hn::MulAdd(splat(step / 2), load(gradient, i), load(from.momentum, i));
+    const Vector p = hn::MulAdd(splat(stride.kick), load(gradient, i), load(from.momentum, i));
     store(p, to.momentum, i);
-    store(hn::MulAdd(splat(step), p, load(from.position, i)), to.position, i);
+    store(hn::MulAdd(splat(stride.drift), p, load(from.position, i)), to.position, i);
   }
 }
 
-double end_leapfrog(Pack* momentum, const Pack* gradient, double step, size_t packs) {
+double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t packs) {
   Vector squares = splat(0);
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
-    const Vector p = hn::MulAdd(splat(step / 2), load(gradient, i), load(momentum, i));
+    const Vector p = hn::MulAdd(splat(stride.kick), load(gradient, i), load(momentum, i));
     store(p, momentum, i);
     squares = hn::MulAdd(p, p, squares);
   }
@@ -54,15 +54,15 @@ double end_leapfrog(Pack* momentum, const Pack* gradient, double step, size_t pa
 }
 
 // Each momentum is the mean of the half-step momenta on its two sides, and those between the ends
-// add up to the displacement over the step. With each end's own momentum for its outer half-step,
+// add up to the displacement over the drift. With each end's own momentum for its outer half-step,
 // the sum needs only the ends, and no running sums are stored.
-bool makes_u_turn(PhasePoint first, PhasePoint last, double step, size_t packs) {
-  const Vector inverse_step = splat(1 / step);
+bool makes_u_turn(PhasePoint first, PhasePoint last, Stride stride, size_t packs) {
+  const Vector inverse_drift = splat(1 / stride.drift);
   Vector along_first = splat(0), along_last = splat(0);
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
     const Vector a = load(first.momentum, i), b = load(last.momentum, i);
     const Vector displacement = load(last.position, i) - load(first.position, i);
-    const Vector sum = hn::MulAdd(displacement, inverse_step, (a + b) * splat(0.5));
+    const Vector sum = hn::MulAdd(displacement, inverse_drift, (a + b) * splat(0.5));
     along_first = hn::MulAdd(sum, a, along_first);
     along_last = hn::MulAdd(sum, b, along_last);
   }
@@ -102,17 +102,17 @@ double mask_momentum(Pack* momentum, const Pack* mask, size_t packs) {
   return HWY_DYNAMIC_DISPATCH(mask_momentum)(momentum, mask, packs);
 }
 
-void begin_leapfrog(PhasePoint from, const Pack* gradient, double step, PhasePoint to,
+void begin_leapfrog(PhasePoint from, const Pack* gradient, Stride stride, PhasePoint to,
                     size_t packs) {
-  HWY_DYNAMIC_DISPATCH(begin_leapfrog)(from, gradient, step, to, packs);
+  HWY_DYNAMIC_DISPATCH(begin_leapfrog)(from, gradient, stride, to, packs);
 }
 
-double end_leapfrog(Pack* momentum, const Pack* gradient, double step, size_t packs) {
-  return HWY_DYNAMIC_DISPATCH(end_leapfrog)(momentum, gradient, step, packs);
+double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t packs) {
+  return HWY_DYNAMIC_DISPATCH(end_leapfrog)(momentum, gradient, stride, packs);
 }
 
-bool makes_u_turn(PhasePoint first, PhasePoint last, double step, size_t packs) {
-  return HWY_DYNAMIC_DISPATCH(makes_u_turn)(first, last, step, packs);
+bool makes_u_turn(PhasePoint first, PhasePoint last, Stride stride, size_t packs) {
+  return HWY_DYNAMIC_DISPATCH(makes_u_turn)(first, last, stride, packs);
 }
 
 void multiply_entries(const Pack* a, const Pack* b, Pack* product, size_t packs) {

@@ -1,6 +1,7 @@
 // The sampler's arithmetic on arrays of packs, each in one pass.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 
 #include "numeric/pack.hpp"
@@ -15,18 +16,30 @@ struct PhasePoint {
   Pack* momentum;
 };
 
+// The sizes of a leapfrog step's parts. With the usual h / 2 and h, even a standard normal has an
+// error in energy, which in many dimensions forces short steps. These turn it exactly, through the
+// angle h, so that only the target's departure from it counts. Any sizes keep the step reversible
+// and preserve volume.
+struct Stride {
+  double kick;   // of the momentum, per gradient, before and after the drift
+  double drift;  // of the position, per momentum
+
+  static Stride of(double step) { return {std::tan(step / 2), std::sin(step)}; }
+  Stride backward() const { return {-kick, -drift}; }
+};
+
 // Zeroes the momentum's padding and returns the kinetic energy.
 double mask_momentum(Pack* momentum, const Pack* mask, size_t packs);
 
 // A leapfrog step before the new gradient is known: half of the momentum's update, and the move.
-void begin_leapfrog(PhasePoint from, const Pack* gradient, double step, PhasePoint to,
+void begin_leapfrog(PhasePoint from, const Pack* gradient, Stride stride, PhasePoint to,
                     size_t packs);
 // The other half of the momentum's update. Returns the kinetic energy.
-double end_leapfrog(Pack* momentum, const Pack* gradient, double step, size_t packs);
+double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t packs);
 
 // Whether the momentum at either end of a trajectory opposes the sum of all its momenta. `last`
-// was reached from `first` by steps of `step`, which may be negative.
-bool makes_u_turn(PhasePoint first, PhasePoint last, double step, size_t packs);
+// was reached from `first` by steps of `stride`, which may go backward.
+bool makes_u_turn(PhasePoint first, PhasePoint last, Stride stride, size_t packs);
 
 void multiply_entries(const Pack* a, const Pack* b, Pack* product, size_t packs);
 // `matrix` holds `columns` columns of `packs` packs.

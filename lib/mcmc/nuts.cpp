@@ -37,10 +37,10 @@ struct Candidate {
 
 class Trajectory {
  public:
-  Trajectory(Hamiltonian& system, const Location& start, double step, Random& random)
+  Trajectory(Hamiltonian& system, const Location& start, Stride stride, Random& random)
       : system_(system),
         random_(random),
-        step_(step),
+        stride_(stride),
         front_(system.with_random_momentum(start, random)),
         back_(front_),
         start_energy_(front_.energy),
@@ -50,7 +50,7 @@ class Trajectory {
   bool grow(bool turn_around) {
     if (turn_around) {
       std::swap(front_, back_);
-      step_ = -step_;
+      stride_ = stride_.backward();
     }
     const Stretch old{end_at(back_), end_at(front_)};
     Candidate candidate;
@@ -89,7 +89,7 @@ class Trajectory {
   }
 
   bool add_leaf(Candidate& candidate) {
-    front_ = system_.leapfrog(front_, step_);
+    front_ = system_.leapfrog(front_, stride_);
     ++record_.gradients;
     const double error = front_.energy - start_energy_;
     if (!(error < kUnstableError)) record_.unstable = true;
@@ -116,7 +116,7 @@ class Trajectory {
 
   bool turns(const End& first, const End& last) const {
     return makes_u_turn({first.position.data(), first.momentum.data()},
-                        {last.position.data(), last.momentum.data()}, step_, system_.packs());
+                        {last.position.data(), last.momentum.data()}, stride_, system_.packs());
   }
 
   bool chance(double part, double whole) {
@@ -125,7 +125,7 @@ class Trajectory {
 
   Hamiltonian& system_;
   Random& random_;
-  double step_;  // negative while the front moves back in time
+  Stride stride_;  // backward while the front moves back in time
   Phase front_, back_;
   double start_energy_;
   Candidate selected_;
@@ -135,9 +135,9 @@ class Trajectory {
 
 }  // namespace
 
-Transition nuts_transition(Hamiltonian& system, Location& location, double step, int max_depth,
+Transition nuts_transition(Hamiltonian& system, Location& location, Stride stride, int max_depth,
                            Random& random) {
-  Trajectory trajectory(system, location, step, random);
+  Trajectory trajectory(system, location, stride, random);
   const uint64_t coins = random.bits();
   int depth = 0;
   while (depth < max_depth && trajectory.grow(coins >> depth & 1)) ++depth;

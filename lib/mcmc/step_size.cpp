@@ -7,6 +7,9 @@
 namespace tenon {
 namespace {
 
+// Three of these pass half a turn, after which a trajectory comes back.
+constexpr double kLongestStep = 1.2;
+
 constexpr double kSearchFactor = 1.5;
 constexpr int kMaxSearchSteps = 100;
 constexpr int kTrialMomenta = 3;
@@ -25,8 +28,9 @@ double dimension_of(std::span<const Pack> mask) {
   return dimension;
 }
 
-// In n dimensions the rejection rate is about step^2 sqrt(n) / 14; the leapfrog is unstable at 2.
-double standard_normal_step(std::span<const Pack> mask, double target_accept) {
+// In n dimensions, where the curvature is off by its own size, the rejection rate is about
+// step^2 sqrt(n) / 14.
+double cautious_step(std::span<const Pack> mask, double target_accept) {
   return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension_of(mask) + 4));
 }
 
@@ -36,10 +40,11 @@ struct EnergyError {
 };
 
 EnergyError try_step(Hamiltonian& system, const Location& location, double step, Random& random) {
+  const Stride stride = warm_up_stride(system, location, step);
   EnergyError mean;
   for (int trial = 0; trial < kTrialMomenta; ++trial) {
     const Phase start = system.with_random_momentum(location, random);
-    const double error = system.leapfrog(start, step).energy - start.energy;
+    const double error = system.leapfrog(start, stride).energy - start.energy;
     mean.size += std::abs(error) / kTrialMomenta;
     mean.rise += std::max(error, 0.0) / kTrialMomenta;
   }
@@ -48,16 +53,28 @@ EnergyError try_step(Hamiltonian& system, const Location& location, double step,
 
 }  // namespace
 
+// In the bulk of any target, minus the product of position and gradient averages one a coordinate.
+Stride warm_up_stride(const Hamiltonian& system, const Location& location, double step) {
+  const auto size = static_cast<int>(system.packs() * kLanes);
+  double pull = 0;
+  for (int i = 0; i < size; ++i) {
+    pull -= entry(location.position.data(), i) * entry(location.gradient.data(), i);
+  }
+  constexpr double kFar = 4;
+  return std::abs(pull) > kFar * size ? Stride{step / 2, step} : Stride::of(step);
+}
+
 double find_step_size(Hamiltonian& system, const Location& location, double target_accept,
                       Random& random) {
-  double step = standard_normal_step(system.target().mask(), target_accept);
+  double step = std::min(cautious_step(system.target().mask(), target_accept), kLongestStep);
   bool shrunk = false;
   for (int i = 0; i < kMaxSearchSteps; ++i) {
     const EnergyError error = try_step(system, location, step, random);
     if (!std::isfinite(error.size) || error.rise > kLargestRise * (1 - target_accept)) {
       step /= kSearchFactor;
       shrunk = true;
-    } else if (error.size < kSmallestError * (1 - target_accept) && !shrunk) {
+    } else if (error.size < kSmallestError * (1 - target_accept) && !shrunk &&
+               step * kSearchFactor < kLongestStep) {
       step *= kSearchFactor;
     } else {
       break;
@@ -73,7 +90,8 @@ StepSizeTuner::StepSizeTuner(double step, double target_accept)
 // the sign changes about every other time.
 void StepSizeTuner::observe(double accept) {
   const double newton_step = (accept - target_accept_) / (2 * (1 - target_accept_));
-  step_ *= std::exp(std::max(newton_step / evidence_, -kLargestLogMove));
+  step_ =
+      std::min(step_ * std::exp(std::max(newton_step / evidence_, -kLargestLogMove)), kLongestStep);
   if (was_above_ != (newton_step > 0)) evidence_ += 2;
   was_above_ = newton_step > 0;
 }
@@ -86,17 +104,20 @@ void StepSizeTuner::take_care() {
   step_ *= std::sqrt(kFewer);
 }
 
-// In many dimensions every trajectory turns after a time of pi. If 2^k - 1 steps fall just short of
-// that, each is doubled once more for nothing.
+// Trajectories turn after an angle of about pi, and take 2^k - 1 steps. In many dimensions the
+// angle hardly varies, and steps that fall just short of it would double every trajectory for
+// nothing. In few, where tails are stiff, steps that pass it by far are shortened at no cost.
 void StepSizeTuner::finish(std::span<const Pack> mask) {
   constexpr double kManyDimensions = 100;
   constexpr double kMostStretch = 1.2;
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
+  constexpr double kWidestAngle = 4.2;
   const double dimension = dimension_of(mask);
-  if (dimension < kManyDimensions || target_accept_ > kUsualTarget) return;
-  const double turn = std::numbers::pi + 3 / std::sqrt(dimension);
-  const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;
-  if (turn < kMostStretch * steps * step_) step_ = turn / steps;
+  const bool many = dimension >= kManyDimensions;
+  const double turn = std::numbers::pi + (many ? 3 / std::sqrt(dimension) : 0);
+  const double reach = step_ * (target_accept_ > kUsualTarget ? 1 : kMostStretch);
+  const double steps = std::exp2(std::ceil(std::log2(turn / reach + 1))) - 1;
+  step_ = many ? std::max(step_, turn / steps) : std::min(step_, kWidestAngle / steps);
 }
 
 void StepSizeTuner::forget(double change) {

@@ -5,8 +5,13 @@
 
 namespace tenon {
 
+// A chain that is still far from the bulk gets the usual sizes. Under those a fall toward it loses
+// energy, and is accepted; under the others it gains energy wherever the target is wider than the
+// metric.
+Stride warm_up_stride(const Hamiltonian& system, const Location& location, double step);
+
 // A step of the right order, from single leapfrog steps at `location`. The search starts from, and
-// usually returns, the step that suits a standard normal distribution.
+// usually returns, a cautious one for the number of dimensions.
 double find_step_size(Hamiltonian& system, const Location& location, double target_accept,
                       Random& random);
 
@@ -23,7 +28,7 @@ class StepSizeTuner {
   void observe(double accept);
   // Aims for fewer rejections from now on, and so for shorter steps.
   void take_care();
-  // Ends the tuning, and lengthens the step a little if that halves the trajectories.
+  // Ends the tuning, and fits the step to the length of the trajectories.
   void finish(std::span<const Pack> mask);
   // The best log step may have moved by about `change`.
   void forget(double change);
