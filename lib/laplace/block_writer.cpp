@@ -293,11 +293,16 @@ void BlockWriter::write_lookup(const Design::Lookup& lookup, const Rows& rows, i
 
 void BlockWriter::write_cluster(const Design::Lookup& cluster, const Rows& rows, int first) {
   gather(cluster.values, rows, true);
-  blocks_.cluster_runs.push_back({first, static_cast<int32_t>(rows.size()), store(packs_),
-                                  blocks_.levels.size(), sheet_, row_set_});
+  const size_t start = blocks_.levels.size();
+  bool nested = true;
   for (const LaneIndices& lanes : rows) {
-    for (const int32_t row : lanes) blocks_.levels.push_back(cluster.index[std::max(row, 0)]);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      blocks_.levels.push_back(cluster.index[std::max(lanes[lane], 0)]);
+      nested = nested && (lanes[lane] < 0 || blocks_.levels.back() == blocks_.levels[start + lane]);
+    }
   }
+  blocks_.cluster_runs.push_back(
+      {first, static_cast<int32_t>(rows.size()), store(packs_), start, sheet_, row_set_, nested});
 }
 
 void BlockWriter::write_steps(Placed& placed) {

@@ -40,6 +40,7 @@ struct ClusterRun {
   size_t levels;
   int32_t sheet;    // runs of different sheets do not interact
   int32_t row_set;  // runs with the same one are columns of the same rows
+  bool nested;      // whether every lane keeps the level of its first row
 };
 
 struct SlotColumn {

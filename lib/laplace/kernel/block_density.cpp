@@ -7,6 +7,10 @@
 
 #include <hwy/cache_control.h>
 
+#include <cstddef>
+#include <new>
+#include <span>
+
 #include "laplace/kernel/block_program-inl.hpp"
 #include "laplace/kernel/effect_map-inl.hpp"
 
@@ -14,185 +18,194 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::HWY_NAMESPACE {
 namespace {
 
-// The integral over z of exp(residual), where residual = l(b) - s'b + b'Cb / 2, with the moments of
-// the residual's gradient that the reverse pass needs. The program's adjoints gather l's.
-template <int kR>
-class NodeSums {
+// One block's way through the stages below. Each stage is a chain of steps that wait for one
+// another, so a few blocks take it in turn and the processor overlaps them.
+//
+// The residual is l(b) - s'b + b'Cb / 2. The reverse pass needs the moments of its gradient over
+// the nodes, and the program's adjoints gather l's.
+template <int kQ, int kR>
+class BlockPass {
  public:
-  Local<kR> mean_effect;
-  Local<kR> mean_score;
-  Local<squared(kR)> z_score;
-
-  // `w` and `m` start at the first active effect.
-  HWY_INLINE NodeSums(const BlockProgram& program, int q, int r, const Lanes* w, const Lanes* m,
-                      const Lanes* curvature, const Lanes* s, Arena& arena)
-      : mean_effect(arena, r),
-        mean_score(arena, r),
-        z_score(arena, r * r),
-        program_(program),
-        q_(q),
-        r_(r),
-        w_(w),
-        m_(m),
-        curvature_(curvature),
-        s_(s),
-        b_(arena, r),
-        site_score_(arena, r),
-        pulled_(arena, r),
-        pulled_before_(arena, r),
-        next_(arena, r) {
-    for (int i = 0; i < r; ++i) mean_effect[i] = mean_score[i] = b_[i] = pulled_before_[i] = all(0);
-    for (int i = 0; i < r * r; ++i) z_score[i] = all(0);
+  HWY_INLINE BlockPass(const BlockInputs& inputs, const Pack* sites, int number, Arena& arena)
+      : program_(inputs, number, arena),
+        number_(number),
+        site_(lanes(sites) + program_.block.site),
+        p_(arena, q() * q()),
+        w_(arena, q() * q()),
+        h_(arena, q()),
+        m_(arena, q()),
+        s_(arena, r()),
+        b_(arena, r()),
+        site_score_(arena, r()),
+        pulled_(arena, r()),
+        work_(arena, r()),
+        mean_effect_(arena, r()),
+        mean_score_(arena, r()),
+        z_score_(arena, r() * r()) {
+    program_.start(r(), site_, s_);
   }
 
-  // At one z, with its normal density; returns the logarithm.
-  HWY_INLINE Lanes at(const Lanes* z, Lanes* z_gradient) {
-    Lanes value = residual(z);
-    add_moments(z, all(1));
-    lower_times(r(), w_, q_, mean_score, next_);
-    for (int i = 0; i < r(); ++i) {
-      value = minus(value, 0.5 * z[i], z[i]);
-      z_gradient[i] = next_[i] - z[i];
-    }
-    return value;
+  HWY_INLINE void map(const Nodes& nodes) {
+    program_.gaussian_terms(q(), p_, h_);
+    add_site(q(), r(), site_, s_, p_, h_);
+    Lanes value = factorise(q(), p_, w_) + program_.still_value();
+    solve(q(), w_, h_, m_);
+    for (int i = 0; i < q(); ++i) value = plus(value, 0.5 * h_[i], m_[i]);
+    value_ = value;
+    if (nodes.maps != nullptr) write_map(lanes(nodes.maps) + number_ * (q() + q() * q()));
+    for (int i = 0; i < r(); ++i) mean_effect_[i] = mean_score_[i] = b_[i] = pulled_[i] = all(0);
+    for (int i = 0; i < r() * r(); ++i) z_score_[i] = all(0);
   }
 
-  HWY_INLINE Lanes over(const Nodes& nodes, size_t block) {
-    constexpr double kNegligible = -700;
-    Lanes reference = all(0);  // the first node's value, which a rule puts nearest the centre
-    Lanes total = all(0);
-    const SubjectRule& rule = *nodes.rule;
-    const int size = rule.size();
-    const size_t first = block % rule.variants * size;
-    for (int node = 0; node < size; ++node) {
-      const Lanes* z = lanes(rule.nodes.data()) + (first + node) * r();
-      const Lanes value = residual(z) + lanes(rule.log_weights.data())[first + node];
-      if (node == 0) reference = value;
-      const Lanes excess = value - reference;
-      const Lanes weight = if_less(all(kNegligible), excess, exp(excess), all(0));
-      total = total + weight;
-      if (nodes.running_totals != nullptr) lanes(nodes.running_totals)[block * size + node] = total;
-      if (nodes.with_gradient) add_moments(z, weight);
+  // To a node of the rule, or else to the given z.
+  HWY_INLINE void move(const Nodes& nodes, int node) {
+    if (nodes.rule == nullptr) {
+      z_ = lanes(nodes.z) + number_ * r();
+      residual_ = all(0);
+    } else {
+      const size_t place = number_ % nodes.rule->variants * nodes.rule->size() + node;
+      z_ = lanes(nodes.rule->nodes.data()) + place * r();
+      residual_ = lanes(nodes.rule->log_weights.data())[place];
     }
-    const Lanes scale = 1 / total;
+    upper_times(r(), active_w(), q(), z_, work_);
     for (int i = 0; i < r(); ++i) {
-      mean_effect[i] = scale * mean_effect[i];
-      mean_score[i] = scale * mean_score[i];
-    }
-    for (int i = 0; i < r() * r(); ++i) z_score[i] = scale * z_score[i];
-    for (int slot = program_.block.gaussian_slots; slot < program_.block.adjoint_slots; ++slot) {
-      program_.adjoints[slot] = scale * program_.adjoints[slot];
-    }
-    return reference + log(total);
-  }
-
- private:
-  HWY_INLINE int r() const { return kR < 0 ? r_ : kR; }
-
-  HWY_INLINE Lanes residual(const Lanes* z) {
-    upper_times(r(), w_, q_, z, next_);
-    for (int i = 0; i < r(); ++i) {
-      const Lanes b = m_[i] + next_[i];
-      next_[i] = b - b_[i];
+      const Lanes b = m_[first() + i] + work_[i];
+      work_[i] = b - b_[i];
       b_[i] = b;
     }
-    program_.move_effects(q_ - r(), next_);
+    program_.move_effects(first(), work_);
+  }
+
+  HWY_INLINE void evaluate() {
     Lanes site_value = all(0);
     for (int i = 0; i < r(); ++i) {
       Lanes score = s_[i];
-      for (int j = 0; j < r(); ++j) score = minus(score, curvature_[i * r() + j], b_[j]);
+      for (int j = 0; j < r(); ++j) score = minus(score, site_[i * r() + j], b_[j]);
       site_score_[i] = score;
       site_value = plus(site_value, score + s_[i], b_[i]);
     }
-    return minus(program_.moving_value(), all(0.5), site_value);
+    const Lanes rest = minus(residual_, all(0.5), site_value);
+    residual_ = rest + program_.moving_value();
+  }
+
+  // Against the first node, which a rule puts nearest the centre.
+  HWY_INLINE void weigh(const Nodes& nodes, int node) {
+    constexpr double kNegligible = -700;
+    if (node == 0) {
+      reference_ = residual_;
+      total_ = weight_ = all(1);
+    } else {
+      const Lanes excess = residual_ - reference_;
+      weight_ = if_less(all(kNegligible), excess, exp(excess), all(0));
+      total_ = total_ + weight_;
+    }
+    if (nodes.running_totals == nullptr) return;
+    lanes(nodes.running_totals)[number_ * nodes.rule->size() + node] = total_;
   }
 
   // The adjoints add up over nodes, so this node's weighted score is the rise in their sum.
-  HWY_INLINE void add_moments(const Lanes* z, const Lanes& weight) {
-    program_.reverse_moving(weight);
-    program_.effect_gradient(q_ - r(), r(), pulled_);
+  HWY_INLINE void add_moments() {
+    program_.reverse_moving(weight_);
+    program_.effect_gradient(first(), r(), work_);
     for (int j = 0; j < r(); ++j) {
-      const Lanes score = minus(pulled_[j] - pulled_before_[j], weight, site_score_[j]);
-      pulled_before_[j] = pulled_[j];
-      mean_effect[j] = plus(mean_effect[j], weight, b_[j]);
-      mean_score[j] = mean_score[j] + score;
-      for (int i = j; i < r(); ++i) z_score[i * r() + j] = plus(z_score[i * r() + j], z[i], score);
+      const Lanes score = minus(work_[j] - pulled_[j], weight_, site_score_[j]);
+      pulled_[j] = work_[j];
+      mean_effect_[j] = plus(mean_effect_[j], weight_, b_[j]);
+      mean_score_[j] = mean_score_[j] + score;
+      for (int i = j; i < r(); ++i) {
+        z_score_[i * r() + j] = plus(z_score_[i * r() + j], z_[i], score);
+      }
     }
   }
 
-  const BlockProgram& program_;
-  const int q_;
-  const int r_;
-  const Lanes* w_;
-  const Lanes* m_;
-  const Lanes* curvature_;
-  const Lanes* s_;
-  Local<kR> b_;
-  Local<kR> site_score_;
-  Local<kR> pulled_;
-  Local<kR> pulled_before_;
-  Local<kR> next_;
+  HWY_INLINE void end_integral() {
+    const Lanes scale = 1 / total_;
+    for (int i = 0; i < r(); ++i) {
+      mean_effect_[i] = scale * mean_effect_[i];
+      mean_score_[i] = scale * mean_score_[i];
+    }
+    for (int i = 0; i < r() * r(); ++i) z_score_[i] = scale * z_score_[i];
+    for (int slot = program_.block.gaussian_slots; slot < program_.block.adjoint_slots; ++slot) {
+      program_.adjoints[slot] = scale * program_.adjoints[slot];
+    }
+    value_ = value_ + (reference_ + log(total_));
+  }
+
+  // Adds the normal density of the one z.
+  HWY_INLINE void end_at_z(const Nodes& nodes) {
+    Lanes value = residual_;
+    lower_times(r(), active_w(), q(), mean_score_, work_);
+    for (int i = 0; i < r(); ++i) {
+      value = minus(value, 0.5 * z_[i], z_[i]);
+      lanes(nodes.z_gradient)[number_ * r() + i] = work_[i] - z_[i];
+    }
+    value_ = value_ + value;
+  }
+
+  // Turns h and P into their adjoints.
+  HWY_INLINE void reverse() { reverse_map(q(), r(), w_, m_, 1, mean_score_, z_score_, h_, p_); }
+
+  HWY_INLINE void add_gradient(Lanes* sums, double* shared_gradient) {
+    const SumsLayout layout(program_.blocks);
+    for (int i = 0; i < q(); ++i) {
+      Lanes* row = sums + layout.precision + i * q();
+      for (int j = 0; j <= i; ++j) row[j] = row[j] + p_[i * q() + j];
+    }
+    value_ = value_ + program_.reverse_gaussian(q(), h_, p_, sums + layout.noise_precision);
+    if (!program_.block.still.empty()) program_.reverse_still(1);
+    program_.add_coefficient_gradient(sums + SumsLayout::coefficients);
+    for (int i = 0; i < r(); ++i) s_[i] = h_[first() + i] - mean_effect_[i];
+    program_.reverse_shift(r(), site_, s_, sums + SumsLayout::coefficients);
+    if (!program_.block.clusters.empty()) program_.add_shared_gradient(shared_gradient);
+  }
+
+  HWY_INLINE void add_value(const Nodes& nodes, Lanes* sums) {
+    if (!nodes.with_gradient) value_ = value_ + program_.gaussian_value();
+    sums[SumsLayout::value] = sums[SumsLayout::value] + value_;
+    if (nodes.subject_values != nullptr) lanes(nodes.subject_values)[number_] = value_;
+  }
+
+ private:
+  HWY_INLINE int q() const { return kQ < 0 ? program_.blocks.effects : kQ; }
+  HWY_INLINE int r() const { return kR < 0 ? program_.blocks.active : kR; }
+  HWY_INLINE int first() const { return q() - r(); }  // active effect
+  HWY_INLINE const Lanes* active_w() { return w_ + (first() * q() + first()); }
+
+  HWY_INLINE void write_map(Lanes* out) {
+    for (int i = 0; i < q(); ++i) {
+      out[i] = m_[i];
+      for (int j = 0; j < q(); ++j) out[q() + i * q() + j] = j <= i ? w_[i * q() + j] : all(0);
+    }
+  }
+
+  const BlockProgram program_;
+  const size_t number_;
+  const Lanes* const site_;
+  const Lanes* z_;
+  Local<squared(kQ)> p_, w_;
+  Local<kQ> h_, m_;
+  Local<kR> s_, b_, site_score_, pulled_, work_, mean_effect_, mean_score_;
+  Local<squared(kR)> z_score_;
+  Lanes value_, residual_, reference_, weight_, total_;
 };
 
-HWY_INLINE void write_map(int q, const Lanes* m, const Lanes* w, Lanes* out) {
-  for (int i = 0; i < q; ++i) {
-    out[i] = m[i];
-    for (int j = 0; j < q; ++j) out[q + i * q + j] = j <= i ? w[i * q + j] : all(0);
+template <class Pass>
+HWY_INLINE void visit_nodes(std::span<Pass> passes, const Nodes& nodes) {
+  const int count = nodes.rule != nullptr ? nodes.rule->size() : 1;
+  for (int node = 0; node < count; ++node) {
+    for (Pass& pass : passes) pass.move(nodes, node);
+    for (Pass& pass : passes) pass.evaluate();
+    for (Pass& pass : passes) pass.weigh(nodes, node);
+    if (!nodes.with_gradient) continue;
+    for (Pass& pass : passes) pass.add_moments();
   }
-}
-
-template <int kQ, int kR>
-HWY_INLINE void add_block(const BlockInputs& inputs, const Pack* sites, const Nodes& nodes,
-                          size_t number, Lanes* sums, double* shared_gradient, Arena arena) {
-  const BlockProgram program(inputs, static_cast<int>(number), arena);
-  const int q = kQ < 0 ? program.blocks.effects : kQ;
-  const int r = kR < 0 ? program.blocks.active : kR;
-  const int first = q - r;
-  const SumsLayout layout(program.blocks);
-  const Lanes* site = lanes(sites) + program.block.site;
-  Local<squared(kQ)> p(arena, q * q);
-  Local<squared(kQ)> w(arena, q * q);
-  Local<kQ> h(arena, q);
-  Local<kQ> m(arena, q);
-  Local<kR> s(arena, r);
-
-  program.start(r, site, s);
-  program.gaussian_terms(q, p, h);
-  add_site(q, r, site, s, p, h);
-  Lanes value = factorise(q, p, w) + program.still_value();
-  solve(q, w, h, m);
-  for (int i = 0; i < q; ++i) value = plus(value, 0.5 * h[i], m[i]);
-  if (nodes.maps != nullptr) write_map(q, m, w, lanes(nodes.maps) + number * (q + q * q));
-
-  const int corner = r > 0 ? first * q + first : 0;
-  NodeSums<kR> moments(program, q, r, w + corner, m + first, site, s, arena);
-  if (r > 0 && nodes.rule != nullptr) {
-    value = value + moments.over(nodes, number);
-  } else if (r > 0) {
-    value = value + moments.at(lanes(nodes.z) + number * r, lanes(nodes.z_gradient) + number * r);
-  }
-
-  if (nodes.with_gradient) {
-    Lanes* h_adjoint = h;
-    Lanes* p_adjoint = p;
-    reverse_map(q, r, w, m, 1, moments.mean_score, moments.z_score, h_adjoint, p_adjoint);
-    for (int i = 0; i < q; ++i) {
-      Lanes* row = sums + layout.precision + i * q;
-      for (int j = 0; j <= i; ++j) row[j] = row[j] + p_adjoint[i * q + j];
+  for (Pass& pass : passes) {
+    if (nodes.rule != nullptr) {
+      pass.end_integral();
+    } else {
+      pass.end_at_z(nodes);
     }
-    value =
-        value + program.reverse_gaussian(q, h_adjoint, p_adjoint, sums + layout.noise_precision);
-    if (!program.block.still.empty()) program.reverse_still(1);
-    program.add_coefficient_gradient(sums + SumsLayout::coefficients);
-    for (int i = 0; i < r; ++i) s[i] = h_adjoint[first + i] - moments.mean_effect[i];
-    program.reverse_shift(r, site, s, sums + SumsLayout::coefficients);
-    if (!program.block.clusters.empty()) program.add_shared_gradient(shared_gradient);
-  } else {
-    value = value + program.gaussian_value();
   }
-
-  sums[SumsLayout::value] = sums[SumsLayout::value] + value;
-  if (nodes.subject_values != nullptr) lanes(nodes.subject_values)[number] = value;
 }
 
 // Only the start of a long stretch: the processor foresees the rest.
@@ -221,9 +234,23 @@ HWY_NOINLINE void add_blocks(const BlockInputs& inputs, const Pack* sites, const
   constexpr size_t kCachedPacks = (8 << 20) / sizeof(Pack);
   const Blocks& blocks = *inputs.blocks;
   const bool outgrows_cache = blocks.data.size() + blocks.site_packs > kCachedPacks;
-  for (int number = begin; number < end; ++number) {
-    if (outgrows_cache && number + 2 < end) prefetch_block(blocks, sites, number + 1);
-    add_block<kQ, kR>(inputs, sites, nodes, number, lanes(sums), shared_gradient, Arena(scratch));
+  using Pass = BlockPass<kQ, kR>;
+  const int together = blocks_together(blocks);
+  alignas(Pass) std::byte room[kMostTogether * sizeof(Pass)];
+  for (int number = begin; number < end;) {
+    const std::span passes(reinterpret_cast<Pass*>(room), std::min(together, end - number));
+    Arena arena(scratch);
+    for (Pass& pass : passes) {
+      if (outgrows_cache && number + 2 < end) prefetch_block(blocks, sites, number + 1);
+      new (&pass) Pass(inputs, sites, number++, arena);
+    }
+    for (Pass& pass : passes) pass.map(nodes);
+    if (kR != 0 && blocks.active > 0) visit_nodes(passes, nodes);
+    if (nodes.with_gradient) {
+      for (Pass& pass : passes) pass.reverse();
+      for (Pass& pass : passes) pass.add_gradient(lanes(sums), shared_gradient);
+    }
+    for (Pass& pass : passes) pass.add_value(nodes, lanes(sums));
   }
 }
 
@@ -253,12 +280,6 @@ void add_block_density(const BlockInputs& inputs, const Pack* sites, const Nodes
                        int end, Pack* sums, double* shared_gradient, Pack* scratch) {
   HWY_DYNAMIC_DISPATCH(add_density)
   (inputs, sites, nodes, begin, end, sums, shared_gradient, scratch);
-}
-
-size_t kernel_scratch(const Blocks& blocks) {
-  const size_t q = blocks.effects;
-  return blocks.max_slots + 2 * (blocks.max_adjoint_slots + blocks.coefficients) + 8 * q * q +
-         16 * q;
 }
 
 }  // namespace tenon

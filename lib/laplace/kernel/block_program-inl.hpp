@@ -146,12 +146,19 @@ class BlockProgram {
   void add_shared_gradient(double* gradient) const {
     for (const ClusterRun& run : block.clusters.of(blocks.cluster_runs)) {
       const int32_t* level = blocks.levels.data() + run.levels;
+      const auto scatter = [&](const Lanes& values) {
+        Pack share;
+        *lanes(&share) = values;
+        for (const double x : share.lane) gradient[*level++] += x;
+      };
+      if (run.nested) {
+        scatter(dot(run, adjoints));
+        continue;
+      }
       const Lanes* value = data_ + run.values.offset;
       const int stride = run.values.stride;
       for (int slot = run.first, end = slot + run.rows; slot < end; ++slot, value += stride) {
-        Pack share;
-        *lanes(&share) = *value * adjoints[slot];
-        for (const double x : share.lane) gradient[*level++] += x;
+        scatter(*value * adjoints[slot]);
       }
     }
   }
@@ -182,13 +189,14 @@ class BlockProgram {
     const double* shared = inputs_.shared;
     for (const ClusterRun& run : block.clusters.of(blocks.cluster_runs)) {
       const int32_t* level = blocks.levels.data() + run.levels;
+      if (run.nested) {
+        add_run(run, gather(shared, level), slots);
+        continue;
+      }
       const Lanes* value = data_ + run.values.offset;
       const int stride = run.values.stride;
       for (int slot = run.first, end = slot + run.rows; slot < end; ++slot, value += stride) {
-        const Pack effect = {{shared[level[0]], shared[level[1]], shared[level[2]],
-                              shared[level[3]], shared[level[4]], shared[level[5]],
-                              shared[level[6]], shared[level[7]]}};
-        slots[slot] = plus(slots[slot], *value, *lanes(&effect));
+        slots[slot] = plus(slots[slot], *value, gather(shared, level));
         level += kLanes;
       }
     }
@@ -301,7 +309,8 @@ class BlockProgram {
     }
   }
 
-  HWY_INLINE Lanes dot(const Run& run, const Lanes* source) const {
+  template <class AnyRun>
+  HWY_INLINE Lanes dot(const AnyRun& run, const Lanes* source) const {
     const Lanes* value = data_ + run.values.offset;
     Lanes sum = all(0);
     for (int row = 0; row < run.rows; ++row, value += run.values.stride) {

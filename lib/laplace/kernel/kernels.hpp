@@ -16,6 +16,7 @@
 // upper triangular and they come last.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "laplace/blocks.hpp"
@@ -58,8 +59,24 @@ struct SumsLayout {
         size(noise_precision + static_cast<int>(blocks.pooled.size())) {}
 };
 
+// In packs.
+inline size_t block_scratch(const Blocks& blocks) {
+  const size_t q = blocks.effects;
+  return blocks.max_slots + 2 * (blocks.max_adjoint_slots + blocks.coefficients) + 8 * q * q +
+         16 * q;
+}
+
+// The blocks that a kernel works on at once: as many as the processor's first cache holds.
+inline constexpr int kMostTogether = 4;
+inline int blocks_together(const Blocks& blocks) {
+  constexpr size_t kCachedPacks = (40 << 10) / sizeof(Pack);
+  return std::clamp(static_cast<int>(kCachedPacks / (block_scratch(blocks) + 1)), 1, kMostTogether);
+}
+
 // The packs of scratch space that any of these kernels needs.
-size_t kernel_scratch(const Blocks& blocks);
+inline size_t kernel_scratch(const Blocks& blocks) {
+  return blocks_together(blocks) * block_scratch(blocks);
+}
 
 // Adds the log density of blocks [begin, end) and its gradient to `sums` and `shared_gradient`.
 void add_block_density(const BlockInputs& inputs, const Pack* sites, const Nodes& nodes, int begin,

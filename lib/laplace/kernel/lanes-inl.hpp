@@ -75,6 +75,12 @@ HWY_INLINE bool all_less(const Lanes& a, const Lanes& b) {
   return less;
 }
 
+HWY_INLINE Lanes gather(const double* values, const int32_t* at) {
+  const Pack pack = {{values[at[0]], values[at[1]], values[at[2]], values[at[3]], values[at[4]],
+                      values[at[5]], values[at[6]], values[at[7]]}};
+  return *lanes(&pack);
+}
+
 HWY_INLINE void clear(Lanes* values, int count) {
   for (int i = 0; i < count; ++i) values[i] = all(0);
 }
