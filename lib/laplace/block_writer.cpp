@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -55,6 +56,19 @@ Slice<Run> move_as_panels(std::vector<Run>& all, std::vector<Run>& own) {
     }
   }
   return move_to(all, own);
+}
+
+BasketLanes lanes_of(const BasketPrior& prior, const LaneIndices& subjects) {
+  constexpr BasketPrior::Basket kPadding{0, 0, 1, 0, 0};
+  BasketLanes lanes{};
+  for (int lane = 0; lane < kBasketsPerBlock; ++lane) {
+    const BasketPrior::Basket& basket =
+        subjects[lane] < 0 ? kPadding : prior.baskets[subjects[lane]];
+    lanes.log_weight[lane] = std::log(basket.exchangeable);
+    lanes.log_weight[lane + kBasketsPerBlock] = std::log((1 - basket.exchangeable) / basket.own_sd);
+    lanes.precision[lane + kBasketsPerBlock] = 1 / (basket.own_sd * basket.own_sd);
+  }
+  return lanes;
 }
 
 SlotColumn row_of(SlotColumn column, int row) {
@@ -143,6 +157,7 @@ void BlockWriter::write(const LaneIndices& subjects, const std::vector<GroupedGa
   blocks_.max_slots = std::max(blocks_.max_slots, slots_);
   blocks_.max_adjoint_slots = std::max(blocks_.max_adjoint_slots, adjoint_slots_);
   blocks_.blocks.push_back(block);
+  if (baskets_ != nullptr) blocks_.baskets.push_back(lanes_of(*baskets_, subjects));
   blocks_.subjects.insert(blocks_.subjects.end(), subjects.begin(), subjects.end());
 }
 

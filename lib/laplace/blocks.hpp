@@ -110,6 +110,18 @@ struct PooledRows {
   std::vector<double> gram;
 };
 
+// Under an EXNEX prior a block holds four baskets twice: exchangeable, then on their own. A lane's
+// effect is the distance from its prior mean, which joins the fixed part of the predictors.
+inline constexpr int kBasketsPerBlock = kLanes / 2;
+inline constexpr Pack kExchangeableLanes{{1, 1, 1, 1, 0, 0, 0, 0}};
+
+// A lane's prior is exp(log_weight - precision * b^2 / 2) / sqrt(2 pi). The exchangeable lanes lack
+// their precision, and its root in the weight.
+struct BasketLanes {
+  Pack precision;
+  Pack log_weight;
+};
+
 struct Blocks {
   // Kernels put the effects that only Gaussian rows read first, and the `active` others last.
   int effects = 0;
@@ -120,9 +132,10 @@ struct Blocks {
   bool clustered_sites = false;        // whether non-Gaussian rows read shared effects
 
   std::vector<Block> blocks;
-  std::vector<int32_t> subjects;   // per block and lane; -1 for padding
-  std::vector<int> chunk_start;    // blocks that are summed together, and one past the last
-  std::vector<PooledRows> pooled;  // per Gaussian sheet
+  std::vector<int32_t> subjects;     // per block and lane; -1 for padding
+  std::vector<int> chunk_start;      // blocks that are summed together, and one past the last
+  std::vector<PooledRows> pooled;    // per Gaussian sheet
+  std::vector<BasketLanes> baskets;  // per block, under an EXNEX prior
   double constant = 0;
 
   std::vector<Pack> data;
@@ -159,10 +172,6 @@ struct SiteLayout {
         by_slot(by_coefficient +
                 blocks.active * static_cast<int>(blocks.site_coefficients.size())) {}
 };
-
-// Under an EXNEX prior a block holds four baskets twice: exchangeable, then on their own. A lane's
-// effect is the distance from its prior mean, which joins the fixed part of the predictors.
-inline constexpr int kBasketsPerBlock = kLanes / 2;
 
 struct BasketPrior;
 

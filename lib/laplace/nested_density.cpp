@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "laplace/baskets.hpp"
 #include "laplace/compress.hpp"
 #include "numeric/parallel.hpp"
 
@@ -43,9 +42,10 @@ NestedDensity::Workspace NestedDensity::make_workspace(int threads) const {
   workspace.natural = workspace.adjoint = parameters_.make_natural();
   workspace.noise_precision.resize(blocks_.pooled.size());
   workspace.drift.resize(blocks_.site_coefficients.size());
-  workspace.precision.resize(workspace.natural.precision.size());
+  workspace.precision.resize(std::max(workspace.natural.precision.size(), blocks_.baskets.size()));
   workspace.scratch.resize(kernel_scratch(blocks_) * workspace.threads);
-  workspace.sums.resize(size_t(SumsLayout(blocks_).size) * (blocks_.chunks() + 1));
+  workspace.sums.resize(SumsLayout(blocks_).size *
+                        std::max<size_t>(blocks_.chunks(), blocks_.baskets.size() + 1));
   workspace.shared_sums.resize(size_t(parameters_.shared_count()) * blocks_.chunks());
   return workspace;
 }
@@ -65,6 +65,11 @@ double NestedDensity::move_to(std::span<const double> point, Workspace& workspac
     for (const int j : blocks_.effect_order) {
       *precision++ = broadcast(natural.precision[i * blocks_.effects + j]);
     }
+  }
+  for (size_t block = 0; block < blocks_.baskets.size(); ++block) {
+    Pack own = blocks_.baskets[block].precision;
+    std::fill_n(own.lane, kBasketsPerBlock, natural.precision[0]);
+    workspace.precision[block] = own;
   }
   return log_prior;
 }
@@ -115,7 +120,12 @@ void NestedDensity::evaluate_subjects(std::span<const double> point, Nodes nodes
 // Leaves the totals in the first chunk's sums.
 double NestedDensity::sum_blocks(const BlockInputs& inputs, const Nodes& nodes,
                                  std::span<double> shared_gradient, Workspace& workspace) const {
-  if (parameters_.basket_prior()) return sum_baskets(*this, inputs, nodes, workspace);
+  if (!blocks_.baskets.empty()) {
+    workspace.adjoint.log_det_precision =
+        sum_baskets(inputs, workspace.natural.log_det_precision, sites(workspace).packs.data(),
+                    nodes, workspace.sums.data(), workspace.scratch.data());
+    return lane_sum(workspace.sums[SumsLayout::value]);
+  }
   const size_t size = SumsLayout(blocks_).size;
   const size_t shared = shared_gradient.size();
   const auto add_chunk = [&](int chunk, int thread) {
@@ -178,16 +188,12 @@ void NestedDensity::move_sites(std::span<const double> point, SiteFit how, Sites
   if (blocks_.active == 0) return;
   move_to(point, workspace);
   const BlockInputs block_inputs = inputs(point, workspace);
-  if (parameters_.basket_prior()) {
-    fit_basket_sites(*this, block_inputs, how, sites.packs.data(), workspace);
-  } else {
-    const int threads = threads_for(3 * (blocks_.active + 2), workspace);
-    parallel_for(blocks_.chunks(), threads, [&](int chunk, int thread) {
-      fit_block_sites(block_inputs, how, blocks_.chunk_start[chunk], blocks_.chunk_start[chunk + 1],
-                      sites.packs.data(),
-                      workspace.scratch.data() + thread * kernel_scratch(blocks_));
-    });
-  }
+  const int threads = threads_for(3 * (blocks_.active + 2), workspace);
+  parallel_for(blocks_.chunks(), threads, [&](int chunk, int thread) {
+    fit_block_sites(block_inputs, how, blocks_.chunk_start[chunk], blocks_.chunk_start[chunk + 1],
+                    sites.packs.data(),
+                    workspace.scratch.data() + thread * kernel_scratch(blocks_));
+  });
   for (size_t k = 0; k < sites.anchors.size(); ++k) {
     sites.anchors[k] = workspace.natural.coefficients[blocks_.site_coefficients[k]];
   }

@@ -32,7 +32,7 @@ class NestedDensity {
     std::vector<double> drift;
     std::vector<Pack> precision;
     std::vector<Pack> scratch;  // per thread
-    std::vector<Pack> sums;     // per chunk, and one spare
+    std::vector<Pack> sums;     // per chunk, or as sum_baskets() needs them
     std::vector<double> shared_sums;
     std::optional<Sites> own_sites;  // used instead of the density's
   };

@@ -110,12 +110,14 @@ void StepSizeTuner::take_care() {
 void StepSizeTuner::finish(std::span<const Pack> mask) {
   constexpr double kManyDimensions = 100;
   constexpr double kMostStretch = 1.2;
+  constexpr double kMostSpread = 1.3;   // of the angle, in few dimensions
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
   constexpr double kWidestAngle = 4.2;
   const double dimension = dimension_of(mask);
   const bool many = dimension >= kManyDimensions;
   const double turn = std::numbers::pi + (many ? 3 / std::sqrt(dimension) : 0);
-  const double reach = step_ * (target_accept_ > kUsualTarget ? 1 : kMostStretch);
+  const double leeway = many ? kMostStretch : kMostSpread;
+  const double reach = step_ * (target_accept_ > kUsualTarget ? 1 : leeway);
   const double steps = std::exp2(std::ceil(std::log2(turn / reach + 1))) - 1;
   step_ = many ? std::max(step_, turn / steps) : std::min(step_, kWidestAngle / steps);
 }

@@ -145,7 +145,8 @@ class BlockPass {
   // Turns h and P into their adjoints.
   HWY_INLINE void reverse() { reverse_map(q(), r(), w_, m_, 1, mean_score_, z_score_, h_, p_); }
 
-  HWY_INLINE void add_gradient(Lanes* sums, double* shared_gradient) {
+  HWY_INLINE void add_gradient(Pack* all_sums, double* shared_gradient) {
+    Lanes* sums = own_sums(all_sums);
     const SumsLayout layout(program_.blocks);
     for (int i = 0; i < q(); ++i) {
       Lanes* row = sums + layout.precision + i * q();
@@ -159,7 +160,8 @@ class BlockPass {
     if (!program_.block.clusters.empty()) program_.add_shared_gradient(shared_gradient);
   }
 
-  HWY_INLINE void add_value(const Nodes& nodes, Lanes* sums) {
+  HWY_INLINE void add_value(const Nodes& nodes, Pack* all_sums) {
+    Lanes* sums = own_sums(all_sums);
     if (!nodes.with_gradient) value_ = value_ + program_.gaussian_value();
     sums[SumsLayout::value] = sums[SumsLayout::value] + value_;
     if (nodes.subject_values != nullptr) lanes(nodes.subject_values)[number_] = value_;
@@ -170,6 +172,11 @@ class BlockPass {
   HWY_INLINE int r() const { return kR < 0 ? program_.blocks.active : kR; }
   HWY_INLINE int first() const { return q() - r(); }  // active effect
   HWY_INLINE const Lanes* active_w() { return w_ + (first() * q() + first()); }
+
+  HWY_INLINE Lanes* own_sums(Pack* sums) const {
+    const Blocks& blocks = program_.blocks;
+    return lanes(sums) + (blocks.baskets.empty() ? 0 : number_ * SumsLayout(blocks).size);
+  }
 
   HWY_INLINE void write_map(Lanes* out) {
     for (int i = 0; i < q(); ++i) {
@@ -248,9 +255,9 @@ HWY_NOINLINE void add_blocks(const BlockInputs& inputs, const Pack* sites, const
     if (kR != 0 && blocks.active > 0) visit_nodes(passes, nodes);
     if (nodes.with_gradient) {
       for (Pass& pass : passes) pass.reverse();
-      for (Pass& pass : passes) pass.add_gradient(lanes(sums), shared_gradient);
+      for (Pass& pass : passes) pass.add_gradient(sums, shared_gradient);
     }
-    for (Pass& pass : passes) pass.add_value(nodes, lanes(sums));
+    for (Pass& pass : passes) pass.add_value(nodes, sums);
   }
 }
 

@@ -27,6 +27,7 @@ class BlockProgram {
         slots(arena.take(blocks.max_slots)),
         adjoints(arena.take(blocks.max_adjoint_slots)),
         inputs_(inputs),
+        precision_(lanes(inputs.precision) + (blocks.baskets.empty() ? 0 : number)),
         data_(lanes(blocks.data.data())),
         runs_(blocks.runs.data()) {}
 
@@ -55,7 +56,7 @@ class BlockProgram {
   // P and h without the site.
   HWY_INLINE void gaussian_terms(int q, Lanes* p, Lanes* h) const {
     for (int i = 0; i < q; ++i) {
-      for (int j = 0; j <= i; ++j) p[i * q + j] = lanes(inputs_.precision)[i * q + j];
+      for (int j = 0; j <= i; ++j) p[i * q + j] = precision_[i * q + j];
       h[i] = all(0);
     }
     for (const GaussianRows& rows : block.gaussian.of(blocks.gaussian_rows)) {
@@ -382,6 +383,7 @@ class BlockProgram {
   }
 
   const BlockInputs& inputs_;
+  const Lanes* precision_;
   const Lanes* data_;
   const Run* runs_;
 };

@@ -29,7 +29,7 @@ struct BlockInputs {
   const double* coefficients;
   const double* shared;           // the shared effects
   const double* noise_precision;  // per Gaussian sheet
-  const Pack* precision;          // Q, full, in the kernels' order
+  const Pack* precision;          // Q, full, in the kernels' order; baskets' per block
   const double* drift;            // each site coefficient's distance from its anchor
 };
 
@@ -79,8 +79,15 @@ inline size_t kernel_scratch(const Blocks& blocks) {
 }
 
 // Adds the log density of blocks [begin, end) and its gradient to `sums` and `shared_gradient`.
+// Blocks of baskets each have sums of their own, one after another.
 void add_block_density(const BlockInputs& inputs, const Pack* sites, const Nodes& nodes, int begin,
                        int end, Pack* sums, double* shared_gradient, Pack* scratch);
+
+// Writes the sums over all baskets, and uses the room for one more per block after them. Returns
+// the slope in `log_det_precision`. A basket's z is in its first lane, and Nodes::subject_values
+// gets each component's conditional probability instead of a log density.
+double sum_baskets(const BlockInputs& inputs, double log_det_precision, const Pack* sites,
+                   const Nodes& nodes, Pack* sums, Pack* scratch);
 
 struct SiteFit {
   double tolerance;        // of Newton's method, in standard deviations
