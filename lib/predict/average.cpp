@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "family/design.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/parallel.hpp"
 #include "numeric/sobol.hpp"
@@ -140,8 +141,8 @@ void PopulationAverage::add_nodes(int first, int end, const ParameterSample& sam
   }
 }
 
-DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times,
-                                   const std::function<void(double)>& report) const {
+DrawnCurves PopulationAverage::average(const ParameterSample& sample, const CurveTimes& times,
+                                       const std::function<void(double)>& report) const {
   const int chunks = std::min(kChunks, nodes());
   std::vector<Sums> sums(chunks);
   for (Sums& chunk : sums) {
@@ -171,6 +172,57 @@ DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTim
     }
   }
   return std::move(total.values);
+}
+
+void PopulationAverage::average_at(const std::vector<std::vector<int>>& places,
+                                   const ParameterSample& sample, const CurveTimes& times,
+                                   const std::function<void(double)>& report,
+                                   DrawnCurves& values) const {
+  if (std::ranges::all_of(places, [](auto& own) { return own.empty(); })) return;
+  CurveTimes chosen;
+  for (size_t c = 0; c < times.size(); ++c) chosen.push_back(take_rows(times[c], places[c]));
+  DrawnCurves found = average(sample, chosen, report);
+  for (size_t c = 0; c < times.size(); ++c) {
+    for (size_t k = 0; k < places[c].size(); ++k) values[c][places[c][k]] = std::move(found[c][k]);
+  }
+}
+
+std::optional<Thinning> PopulationAverage::thinning_of(int curve,
+                                                       std::span<const double> times) const {
+  if (curves_[curve].kind != CurveKind::mean || nodes() <= kManyNodes) return std::nullopt;
+  std::optional<Thinning> thinning = Thinning::of(times);
+  for (const Pattern& pattern : patterns_) {
+    if (thinning && can_forecast(cohort_, pattern.subject, curves_, curve) &&
+        !is_smooth(cohort_, pattern.subject, curves_[curve].outcomes.front(), times, *thinning))
+      return std::nullopt;
+  }
+  return thinning;
+}
+
+// A smooth trajectory is averaged at its anchors, and then in the gaps that those cannot fill.
+DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times,
+                                   const std::function<void(double)>& report) const {
+  DrawnCurves values;
+  std::vector<std::optional<Thinning>> thinnings;
+  std::vector<std::vector<int>> first(times.size()), later(times.size());
+  for (int c = 0; c < std::ssize(times); ++c) {
+    values.emplace_back(times[c].size());
+    const std::optional<Thinning>& thinning = thinnings.emplace_back(thinning_of(c, times[c]));
+    for (int k = 0; k < (thinning ? Thinning::kGaps + 1 : std::ssize(times[c])); ++k)
+      first[c].push_back(thinning ? thinning->anchor(k) : k);
+  }
+  average_at(first, sample, times, report, values);
+  for (size_t c = 0; c < times.size(); ++c) {
+    const std::optional<Thinning>& thinning = thinnings[c];
+    for (int gap = 0; thinning && gap < Thinning::kGaps; ++gap) {
+      if (thinning->fill(gap, values[c])) continue;
+      for (int k = thinning->anchor(gap) + 1; k < thinning->anchor(gap + 1); ++k)
+        later[c].push_back(k);
+    }
+  }
+  average_at(
+      later, sample, times, [&](double) { report(1); }, values);
+  return values;
 }
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,13 @@ class PopulationAverage {
     std::vector<double> weights;  // per curve
   };
 
+  std::optional<Thinning> thinning_of(int curve, std::span<const double> times) const;
+  // Finds the values at some of each curve's places.
+  void average_at(const std::vector<std::vector<int>>& places, const ParameterSample& sample,
+                  const CurveTimes& times, const std::function<void(double)>& report,
+                  DrawnCurves& values) const;
+  DrawnCurves average(const ParameterSample& sample, const CurveTimes& times,
+                      const std::function<void(double)>& report) const;
   void add_nodes(int first, int end, const ParameterSample& sample, const CurveTimes& times,
                  Sums& sums) const;
   void add_pattern(const Pattern& pattern, int first, int end, const ParameterSample& sample,

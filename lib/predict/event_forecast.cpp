@@ -13,7 +13,19 @@
 namespace tenon {
 namespace {
 
-constexpr int kCompetingSteps = 48;
+// Graded times, but for those where the given ones are at most twice as far apart.
+std::vector<double> finer_times(double landmark, std::span<const double> times) {
+  constexpr int kCompetingSteps = 48;
+  std::vector<double> finer;
+  double before = landmark;
+  for (const double time : graded_times(landmark, times.back(), kCompetingSteps)) {
+    const auto next = std::ranges::lower_bound(times, time);
+    if (next == times.end()) break;
+    const double gap = *next - (next == times.begin() ? landmark : next[-1]);
+    if (gap > 2 * (time - std::exchange(before, time))) finer.push_back(time);
+  }
+  return finer;
+}
 
 }  // namespace
 
@@ -36,7 +48,7 @@ EventForecast::EventForecast(const BoundCohort& cohort, int subject, int curve,
     ends_.insert(ends_.end(), more.begin(), more.end());
   };
   if (outcomes.size() > 1) {
-    add(graded_times(landmark, times.back(), kCompetingSteps));
+    add(finer_times(landmark, times));
     for (const int o : outcomes) add(cohort.structure().outcomes[o].event->baseline.cuts);
   }
   std::erase_if(ends_, [&](double time) { return time <= landmark || time > times.back(); });
@@ -82,14 +94,13 @@ void EventForecast::Cause::start(const InputTable& table, int draws) {
 void EventForecast::Cause::integrate(int own_step, const InputTable& table) {
   if (smooth) {
     smooth->advance(own_step + 1);
-    widen(smooth->total(), step);
-    smooth->clear_total();
+    smooth->take_total(step);
   } else if (cumulative) {
     fill(0, step);
     for (int row = starts[own_step]; row < starts[own_step + 1]; ++row)
       cumulative->add_row(row, table, step);
+    bound_hazard(step);
   }
-  bound_hazard(step);
 }
 
 void EventForecast::take_step(int step, const InputTable& table) {

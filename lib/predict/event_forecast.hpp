@@ -7,17 +7,20 @@
 #include <vector>
 
 #include "predict/smooth_hazard.hpp"
+#include "predict/thinning.hpp"
 
 namespace tenon {
 
 // What becomes of a forecast's curves, each of which has a number and places among its times. The
-// last two are offered what they can make quicker use of; what they decline goes to the first.
+// others are offered what they can make quicker use of; what they decline goes to the first.
 struct CurveVisitor {
   std::function<void(int curve, int place, const PerDraw& values)> draws;
   // Survival, as its cumulative hazard.
   std::function<bool(int curve, int place, FloatHazard hazard)> hazard{};
   // A whole trajectory that is linear in the inputs.
   std::function<bool(int curve, const LinearRows& rows, const InputTable& table)> linear{};
+  // A gap in another trajectory that is smooth, once its anchors have been visited.
+  std::function<bool(int curve, const Thinning& thinning, int gap)> gap{};
 };
 
 // Whether hazards may be integrated as SmoothHazard does, to about 1e-6.

@@ -7,8 +7,6 @@
 #define TENON_PREDICT_FLOATS_INL
 #endif
 
-#include <bit>
-
 #include "numeric/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -78,13 +76,12 @@ HWY_INLINE Float fold(const Floats& x) {
   return sum;
 }
 
-// c[0] x + c[1] x^2 + ...
 template <int kCount>
-HWY_INLINE Floats series_from_zero(const Floats& x, const float (&c)[kCount]) {
+HWY_INLINE Floats polynomial(const Floats& x, const float (&c)[kCount]) {
   Floats sum = floats(c[kCount - 1]);
 #pragma GCC unroll 8
   for (int k = kCount - 2; k >= 0; --k) sum = mul_add(sum, x, c[k]);
-  return sum * x;
+  return sum;
 }
 
 // Powers of two stay so far inside a float's range that their sums do too.
@@ -97,13 +94,14 @@ struct PowerOfTwo {
 
   HWY_INLINE explicit PowerOfTwo(const Floats& x)
       : whole(each([](Float a) HWY_ATTR { return hn::Round(a); }, x)) {
-    // 2^r - 1 for |r| <= 1/2, to a relative 5e-7
+    // (2^r - 1) / r for |r| <= 1/2, to a relative 5e-7
     static constexpr float kFit[] = {0.693147188F, 0.240223489F, 0.055503571F, 0.00966637369F,
                                      0.00133908674F};
-    excess = series_from_zero(x - whole, kFit);
+    const Floats r = x - whole;
+    excess = polynomial(r, kFit) * r;
   }
 
-  HWY_INLINE Floats value() const {
+  HWY_INLINE Floats whole_times(const Floats& factor) const {
     const auto scale = [](Float fraction, Float power) HWY_ATTR -> Float {
 #if HWY_TARGET == HWY_AVX3
       return {_mm512_maskz_scalef_ps(0xFFFF, fraction.raw, power.raw)};
@@ -112,8 +110,9 @@ struct PowerOfTwo {
                                          hn::ShiftLeft<23>(hn::ConvertTo(FloatBits(), power)));
 #endif
     };
-    return each(scale, excess + 1.0F, whole);
+    return each(scale, factor, whole);
   }
+  HWY_INLINE Floats value() const { return whole_times(excess + 1.0F); }
 };
 
 HWY_INLINE Floats exp2(const Floats& x) {
@@ -123,20 +122,22 @@ HWY_INLINE Floats exp2(const Floats& x) {
   return PowerOfTwo(each(clamp, x)).value();
 }
 
-// Of positive numbers, to 2e-5. Zero gives -127.
-HWY_INLINE Floats log2(const Floats& x) {
-  // log2(1 + f), for 1 + f from the root of 1/2 to that of 2
-  static constexpr float kFit[] = {1.44252159F, -0.720400989F, 0.488226395F, -0.39246483F,
-                                   0.242392708F};
-  const auto exponent_of = [](Float a) HWY_ATTR {
-    return hn::ShiftRight<23>(hn::BitCast(FloatBits(), a) -
-                              hn::Set(FloatBits(), std::bit_cast<int32_t>(0.70710678F)));
+// log2(x) + shift, to 2e-5, for x that are positive and not subnormal.
+HWY_INLINE Floats log2_plus(const Floats& x, float shift) {
+  const auto exponent = [](Float a) HWY_ATTR -> Float {
+#if HWY_TARGET == HWY_AVX3
+    return {_mm512_maskz_getexp_ps(0xFFFF, a.raw)};
+#else
+    return hn::ConvertTo(FloatTag(), hn::ShiftRight<23>(hn::BitCast(FloatBits(), a))) - all(127);
+#endif
   };
-  const auto mantissa = [=](Float a) HWY_ATTR {
-    return hn::BitCast(FloatTag(), hn::BitCast(FloatBits(), a) - hn::ShiftLeft<23>(exponent_of(a)));
+  const auto mantissa = [](Float a) HWY_ATTR {
+    return hn::OrAnd(all(1), a, hn::BitCast(FloatTag(), hn::Set(FloatBits(), (1 << 23) - 1)));
   };
-  const auto exponent = [=](Float a) HWY_ATTR { return hn::ConvertTo(FloatTag(), exponent_of(a)); };
-  return series_from_zero(each(mantissa, x) - 1.0F, kFit) + each(exponent, x);
+  // On [1, 2]
+  const float fit[] = {shift - 2.79415368F, 5.06975632F,   -3.52021884F,
+                       1.61017755F,         -0.409475586F, 0.0439286278F};
+  return polynomial(each(mantissa, x), fit) + each(exponent, x);
 }
 
 }  // namespace tenon::HWY_NAMESPACE

@@ -32,7 +32,21 @@ Predictors predictors_at(const BoundCohort& cohort, int subject, int outcome,
                          {history.frame, rows, cohort.structure().spec.time, times});
 }
 
+bool follows_all(const Thinning& thinning, const Sheet& sheet) {
+  return std::ranges::all_of(sheet.columns, [&](const Sheet::Column& column) {
+    const auto* design = std::get_if<Design>(&column);
+    return design == nullptr || thinning.follows(*design);
+  });
+}
+
 }  // namespace
+
+bool is_smooth(const BoundCohort& cohort, int subject, int outcome, std::span<const double> times,
+               const Thinning& thinning) {
+  Sheet sheet;
+  add_predictors(predictors_at(cohort, subject, outcome, times), sheet);
+  return follows_all(thinning, sheet);
+}
 
 bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves,
                   int curve) {
@@ -71,7 +85,8 @@ void Forecast::add_trajectory(const BoundCohort& cohort, int subject, int curve,
   } else {
     const PredictorColumns columns = add_predictors(std::move(predictors), blank);
     blank.terms = {add_mean(*made.response, columns, blank)};
-    made.sheets.emplace_back(blank, inputs);
+    if (!made.sheets.emplace_back(blank, inputs).as_linear()) made.thinning = Thinning::of(times);
+    if (made.thinning && !follows_all(*made.thinning, blank)) made.thinning.reset();
   }
   trajectories_.push_back(std::move(made));
 }
@@ -105,20 +120,34 @@ void Forecast::draw_measurements(Trajectory& trajectory, const InputTable& table
   for (int row = 0; row < rows; ++row) visit.draws(trajectory.curve, row, values[0][row]);
 }
 
-void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
+void Forecast::draw_means(Trajectory& trajectory, const InputTable& table,
+                          const CurveVisitor& visit) const {
+  DrawnSheet& sheet = trajectory.sheets.front();
+  const LinearRows* linear = sheet.as_linear();
+  if (linear && visit.linear && visit.linear(trajectory.curve, *linear, table)) return;
   PerDraw values = PerDraw::unset(sample_.count());
-  for (Trajectory& trajectory : trajectories_) {
-    if (settings_.noise) {
-      draw_measurements(trajectory, table, visit);
-      continue;
-    }
-    DrawnSheet& sheet = trajectory.sheets.front();
-    const LinearRows* linear = sheet.as_linear();
-    if (linear && visit.linear && visit.linear(trajectory.curve, *linear, table)) continue;
-    for (int row = 0; row < sheet.rows(); ++row) {
+  const auto draw_rows = [&](int first, int end) {
+    for (int row = first; row < end; ++row) {
       fill(0, values);
       sheet.add_row(row, table, values);
       visit.draws(trajectory.curve, row, values);
+    }
+  };
+  if (!trajectory.thinning || !visit.gap) return draw_rows(0, sheet.rows());
+  const Thinning& thinning = *trajectory.thinning;
+  for (int k = 0; k <= Thinning::kGaps; ++k) draw_rows(thinning.anchor(k), thinning.anchor(k) + 1);
+  for (int gap = 0; gap < Thinning::kGaps; ++gap) {
+    if (!visit.gap(trajectory.curve, thinning, gap))
+      draw_rows(thinning.anchor(gap) + 1, thinning.anchor(gap + 1));
+  }
+}
+
+void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
+  for (Trajectory& trajectory : trajectories_) {
+    if (settings_.noise) {
+      draw_measurements(trajectory, table, visit);
+    } else {
+      draw_means(trajectory, table, visit);
     }
   }
   for (EventForecast& event : events_) event.run(table, visit);

@@ -1,6 +1,7 @@
 // All of one subject's curves, given its effects.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,10 @@ using CurveTimes = std::vector<std::vector<double>>;
 
 // Whether the subject has the covariates that the curve needs.
 bool can_forecast(const BoundCohort& cohort, int subject, std::span<const Curve> curves, int curve);
+
+// Whether the thinning of these times follows all the designs of the subject's trajectory.
+bool is_smooth(const BoundCohort& cohort, int subject, int outcome, std::span<const double> times,
+               const Thinning& thinning);
 
 // For one thread.
 class Forecast {
@@ -31,10 +36,12 @@ class Forecast {
     const ResponseModel* response;
     // What is predicted; or, with noise, each of the predictors in the order of `Predictors`.
     std::vector<DrawnSheet> sheets;
+    std::optional<Thinning> thinning{};  // if it is smooth, and not linear
   };
 
   void add_trajectory(const BoundCohort& cohort, int subject, int curve, int outcome,
                       std::span<const double> times, SubjectInputs& inputs);
+  void draw_means(Trajectory& trajectory, const InputTable& table, const CurveVisitor& visit) const;
   void draw_measurements(Trajectory& trajectory, const InputTable& table,
                          const CurveVisitor& visit);
 

@@ -106,10 +106,6 @@ HWY_INLINE Vec load_widened(const float* from) {
   return hn::PromoteTo(Tag(), hn::Load(Narrow(), from));
 }
 
-void widen(const float* hazard, Pack* doubles, int count) {
-  for (int i = 0; i < count; i += kWidth) store_draws(load_widened(hazard + i), doubles, i);
-}
-
 // Near 1 a float would keep too little of survival, so there this is survival - 1, and below zero.
 HWY_INLINE Floats survival_or_loss(const float* hazard) {
   const Floats x = mul_add(hazard, -1 / kLn2, -0x1p-100F);
@@ -150,31 +146,33 @@ HWY_INLINE double mean_over(const Floats& sums, int count) {
   return static_cast<double>(hn::GetLane(hn::SumOfLanes(FloatTag(), fold(sums)))) / count;
 }
 
-// Deviations are from the first draw, and are scaled so that their squares do not underflow.
+// Deviations are from the first draw, and are scaled so that their squares do not underflow. Near 1
+// the power's whole part cancels exactly, and leaves all the digits of its excess.
 HWY_INLINE Spread spread_of_survival(const float* hazard, int count) {
   constexpr float kScale = 0x1p50F;
-  const float first = hn::GetLane(survival_or_loss(hazard).part[0]);
-  const float level = first < 0 ? 1 : 0;
-  const auto from_level = [=](Float value) HWY_ATTR {
-    return hn::IfThenElse(value < all(0), all(1 - level), all(-level)) + value;
+  const auto power_at = [=](int i) HWY_ATTR {
+    return PowerOfTwo(each([](Float a) HWY_ATTR { return hn::Max(a, all(kLeastPower)); },
+                           floats(hazard + i) * (-1 / kLn2)));
   };
+  const float origin = hn::GetLane(power_at(0).value().part[0]) * kScale;
   Floats sum = floats(0.0F), squares = sum;
   for (int i = 0; i < count; i += Floats::kCount) {
-    const Floats deviation =
-        mul_add(each(from_level, survival_or_loss(hazard + i)), kScale, -first * kScale);
+    const PowerOfTwo power = power_at(i);
+    const Floats whole = power.whole_times(floats(kScale));
+    const Floats deviation = mul_add(whole, power.excess, whole - origin);
     sum = sum + deviation;
     squares = mul_add(deviation, deviation, squares);
   }
   const double mean = mean_over(sum, count), variance = mean_over(squares, count) - mean * mean;
-  return {std::clamp(double{level} + first + mean / kScale, 0.0, 1.0),
+  return {std::clamp((origin + mean) / kScale, 0.0, 1.0),
           std::sqrt(std::max(variance, 0.0) * count / (count - 1)) / kScale};
 }
 
 HazardMoments moments_of(const float* hazard, int count) {
-  const float origin = hn::GetLane(log2(floats(hazard)).part[0]);
+  const float origin = hn::GetLane(log2_plus(floats(hazard), 0).part[0]);
   Floats first = floats(0.0F), second = first, third = first, fourth = first;
   for (int i = 0; i < count; i += Floats::kCount) {
-    const Floats x = log2(floats(hazard + i)) - origin, square = x * x;
+    const Floats x = log2_plus(floats(hazard + i), -origin), square = x * x;
     first = first + x;
     second = second + square;
     third = mul_add(square, x, third);
@@ -186,12 +184,19 @@ HazardMoments moments_of(const float* hazard, int count) {
            mean_over(fourth, count)}};
 }
 
-void bound_hazard(Pack* step, int count) {
+HWY_INLINE Vec bounded(Vec hazard) {
   constexpr double kHugeHazard = 1e300;  // stands for one that has overflowed
+  return hn::Max(select(hazard < kHugeHazard, hazard, splat(kHugeHazard)), splat(0));
+}
+
+void bound_hazard(Pack* step, int count) {
+  for (int i = 0; i < count; i += kWidth) store_draws(bounded(load_draws(step, i)), step, i);
+}
+
+void take_floats(float* hazard, Pack* step, int count) {
   for (int i = 0; i < count; i += kWidth) {
-    const Vec hazard = load_draws(step, i);
-    store_draws(hn::Max(select(hazard < kHugeHazard, hazard, splat(kHugeHazard)), splat(0)), step,
-                i);
+    store_draws(bounded(load_widened(hazard + i)), step, i);
+    hn::Store(hn::Zero(Narrow()), Narrow(), hazard + i);
   }
 }
 
@@ -228,7 +233,7 @@ HWY_EXPORT(add_next_term);
 HWY_EXPORT(get_survival);
 HWY_EXPORT(add_survival);
 HWY_EXPORT(moments_of);
-HWY_EXPORT(widen);
+HWY_EXPORT(take_floats);
 HWY_EXPORT(bound_hazard);
 HWY_EXPORT(mix_with_cured);
 HWY_EXPORT(lower_survival);
@@ -255,8 +260,8 @@ void add_next_term(const float* ratio, float* last, std::span<float> total) {
   HWY_DYNAMIC_DISPATCH(add_next_term)(ratio, last, total);
 }
 
-void widen(FloatHazard hazard, PerDraw& doubles) {
-  HWY_DYNAMIC_DISPATCH(widen)(hazard.values, doubles.packs(), hazard.draws);
+void take_floats(float* hazard, PerDraw& step) {
+  HWY_DYNAMIC_DISPATCH(take_floats)(hazard, step.packs(), step.size());
 }
 
 void get_survival(FloatHazard hazard, PerDraw& survival) {

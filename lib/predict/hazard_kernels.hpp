@@ -50,7 +50,6 @@ struct FloatHazard {
   const float* values;
   int draws;
 };
-void widen(FloatHazard hazard, PerDraw& doubles);
 // survival = exp(-hazard), and sum += weight * that.
 void get_survival(FloatHazard hazard, PerDraw& survival);
 void add_survival(double weight, FloatHazard hazard, PerDraw& sum);
@@ -65,6 +64,8 @@ HazardMoments moments_of(FloatHazard hazard);
 
 // A step's cumulative hazard is made finite, and not negative.
 void bound_hazard(PerDraw& step);
+// The same for one in floats, which are set to zero.
+void take_floats(float* hazard, PerDraw& step);
 // Survivors' log odds of being cured rise by the hazard of the uncured. That is replaced by the
 // population's, which is the rise in the log probability of being cured.
 void mix_with_cured(PerDraw& cured_log_odds, PerDraw& step);

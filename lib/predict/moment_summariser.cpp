@@ -10,10 +10,9 @@
 namespace tenon {
 namespace {
 
-// Within these limits the expansion errs by about 0.02 sd at most, which more draws would show.
+// Within these limits the expansion errs by about 0.02 sd at most.
 constexpr double kMostSkewness = 0.6, kLeastKurtosis = -0.35, kMostKurtosis = 0.7;
 constexpr double kLeastTail = 0.02;
-constexpr int kMostExpandedDraws = 2048;
 constexpr int kMostBasisRows = 5;
 
 // Each row is the sum of shares(row, k) * the row basis[k], offsets aside.
@@ -113,9 +112,9 @@ class NearNormal {
 MomentSummariser::MomentSummariser(const Structure& structure,
                                    std::span<const double> probabilities, int draws)
     : draws_(draws),
-      suits_(!structure.layout.baskets && draws <= kMostExpandedDraws &&
-             std::ranges::all_of(probabilities,
-                                 [](double p) { return p >= kLeastTail && p <= 1 - kLeastTail; })) {
+      suits_(!structure.layout.baskets && std::ranges::all_of(probabilities, [](double p) {
+        return p >= kLeastTail && p <= 1 - kLeastTail;
+      })) {
   for (const double probability : probabilities) scores_.push_back(normal_quantile(probability));
 }
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "predict/thinning.hpp"
+
 namespace tenon {
 namespace {
 
@@ -39,15 +41,9 @@ Instants points_in(std::span<const Piece> pieces, int count) {
   return at;
 }
 
-// Lagrange's weights.
 Shares polynomial_shares(std::span<const double> points, double time) {
   Shares shares{};
-  for (size_t j = 0; j < points.size(); ++j) {
-    shares[j] = 1;
-    for (size_t k = 0; k < points.size(); ++k) {
-      if (k != j) shares[j] *= (time - points[k]) / (points[j] - points[k]);
-    }
-  }
+  polynomial_weights(points, time, shares);
   return shares;
 }
 
@@ -209,7 +205,7 @@ void SmoothHazard::add_nodes(const EventPredictor& predictor, std::span<const Pi
 
 void SmoothHazard::start(const InputTable& table) {
   evaluate_as_floats(points_, table.data(), draws_, floats_in(values_), stride_);
-  clear_total();
+  fill(0, total_);
   next_part_ = 0;
 }
 
@@ -235,6 +231,6 @@ FloatHazard SmoothHazard::total() const {
   return {reinterpret_cast<const float*>(total_.packs()), draws_};
 }
 
-void SmoothHazard::clear_total() { fill(0, total_); }
+void SmoothHazard::take_total(PerDraw& step) { take_floats(floats_in(total_), step); }
 
 }  // namespace tenon

@@ -29,7 +29,8 @@ class SmoothHazard {
   // Adds the cumulative hazard from where it stands up to this edge to the total.
   void advance(int edge);
   FloatHazard total() const;
-  void clear_total();
+  // Leaves zero in its place.
+  void take_total(PerDraw& step);
 
  private:
   // What one step has of one piece; or one node of that.

@@ -162,16 +162,22 @@ class SubjectRun {
     }
     std::vector summarisers(curves_.size(),
                             CurveSummariser(settings_.probabilities, predictor_.draws()));
-    const auto sort = [&](int curve, int place, const PerDraw& values) {
+    CurveVisitor visit{[&](int curve, int place, const PerDraw& values) {
       summarisers[curve].summarise(values, made[curve].values.row(place));
-    };
-    const auto expand_hazard = [&](int curve, int place, FloatHazard hazard) {
-      return by_moments_.summarise(hazard, made[curve].values.row(place));
-    };
-    const auto expand_linear = [&](int curve, const LinearRows& rows, const InputTable& table) {
-      return by_moments_.summarise(rows, table, made[curve].values);
-    };
-    predictor_.predict(subject, landmark, times, {sort, expand_hazard, expand_linear});
+    }};
+    // The errors of these would show beside those of more draws.
+    if (predictor_.draws() <= kUsualDraws) {
+      visit.hazard = [&](int curve, int place, FloatHazard hazard) {
+        return by_moments_.summarise(hazard, made[curve].values.row(place));
+      };
+      visit.linear = [&](int curve, const LinearRows& rows, const InputTable& table) {
+        return by_moments_.summarise(rows, table, made[curve].values);
+      };
+      visit.gap = [&](int curve, const Thinning& thinning, int gap) {
+        return thinning.fill(gap, made[curve].values);
+      };
+    }
+    predictor_.predict(subject, landmark, times, visit);
     for (PredictedCurve& curve : made) {
       if (curve.kind == CurveKind::survival) keep_from_rising(curve.values);
     }

@@ -166,3 +166,25 @@ TEST(both_rules_give_the_area_under_a_weibull) {
     CHECK_NEAR(restricted_mean(rule, survival)[0], 2 - 8 * std::exp(-3), 1e-5);
   }
 }
+
+// Eleven times are too few to thin. With the pulse, which no anchor sees, nothing may be thinned.
+TEST(thinned_trajectories_equal_those_at_a_few_times) {
+  for (const char* pulse : {"", " + I(time > 1.1 & time < 1.7)"}) {
+    const Fit fit = few_draws(pbc_model(
+        outcome("y", "visits.csv", fmt::format("bili ~ ns(time, 2){} + (1 + time | id)", pulse),
+                "lognormal")));
+    const auto compare = [](const PredictedCurve& all, const PredictedCurve& few) {
+      for (size_t k = 0; k < few.times.size(); ++k) {
+        const Summary got = all.values[4 * k + 3], plain = few.values[k];
+        CHECK_NEAR(got.mean, plain.mean, 0.003 * plain.sd);
+        CHECK_NEAR(got.sd, plain.sd, 0.003 * plain.sd);
+        CHECK_NEAR(got.quantiles[1], plain.quantiles[1], 0.03 * plain.sd);
+      }
+    };
+    PredictionSettings all{.from = 0, .horizon = 9.8}, few;
+    for (int k = 0; k < 11; ++k) few.times.push_back(0.2 * (4 * k + 3));
+    compare(predict_population(fit, all).curves[0], predict_population(fit, few).curves[0]);
+    all.data = few.data = {rows_for("y", "id,time,bili\n1,0,2\n1,3,3\n")};
+    compare(predict_subjects(fit, all).curves[0], predict_subjects(fit, few).curves[0]);
+  }
+}
