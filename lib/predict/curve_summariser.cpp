@@ -18,7 +18,7 @@ namespace tenon {
 
 // The draws within a window.
 struct Candidates {
-  static constexpr int kMost = 160;
+  static constexpr int kMost = 64;
 
   int below;
   int count;
@@ -140,17 +140,29 @@ CurveSummariser::CurveSummariser(std::span<const double> probabilities, int draw
   }
 }
 
-double CurveSummariser::quantile_within(const PerDraw& values, double low, double high,
-                                        Window& window) {
+double CurveSummariser::search(const PerDraw& values, double low, double high, Window& window) {
+  constexpr int kTries = 4;
   Candidates found;
-  HWY_DYNAMIC_DISPATCH(find_candidates)(values, low, high, marks_, found);
-  const int place = window.rank - found.below;
-  if (place < 0 || place + 1 >= found.count) return kUndefined;
-  if (low == high) return low;
-  if (found.count > Candidates::kMost) return kUndefined;
-  for (int k = 0; k < kTracers; ++k)
-    window.tracers[k] = found.sorted[std::clamp(place + 1 - kTracers / 2 + k, 0, found.count - 1)];
-  return std::lerp(values[found.sorted[place]], values[found.sorted[place + 1]], window.fraction);
+  for (int tries = 0; tries < kTries; ++tries) {
+    HWY_DYNAMIC_DISPATCH(find_candidates)(values, low, high, marks_, found);
+    const int place = window.rank - found.below;
+    const int outside = std::max({0, -place, place + 2 - found.count});
+    if (low == high) return outside == 0 ? low : kUndefined;
+    if (outside == 0 && found.count <= Candidates::kMost) {
+      for (int k = 0; k < kTracers; ++k) {
+        window.tracers[k] =
+            found.sorted[std::clamp(place + 1 - kTracers / 2 + k, 0, found.count - 1)];
+      }
+      return std::lerp(values[found.sorted[place]], values[found.sorted[place + 1]],
+                       window.fraction);
+    }
+    const double spacing = (high - low) / std::max(found.count, 1);
+    const double reach = (kTracers + std::sqrt(found.count) / 2 + outside / 2.0) * spacing;
+    const double centre = low + (place + 1) * spacing;
+    low = centre - reach;
+    high = centre + reach;
+  }
+  return kUndefined;
 }
 
 double CurveSummariser::follow(const PerDraw& values, Window& window) {
@@ -160,9 +172,7 @@ double CurveSummariser::follow(const PerDraw& values, Window& window) {
     low = std::min(low, values[draw]);
     high = std::max(high, values[draw]);
   }
-  const double quantile = quantile_within(values, low, high, window);
-  if (!std::isnan(quantile)) return quantile;
-  return quantile_within(values, low - (high - low), high + (high - low), window);
+  return search(values, low, high, window);
 }
 
 void CurveSummariser::select_missing(const PerDraw& values, std::span<double> quantiles) {
@@ -185,7 +195,7 @@ void CurveSummariser::select_missing(const PerDraw& values, std::span<double> qu
     window.traced = true;
     const double low = order[place(window, 1 - kTracers / 2)];
     const double high = order[place(window, kTracers / 2)];
-    if (low < high && !std::isnan(quantile_within(values, low, high, window))) continue;
+    if (low < high && !std::isnan(search(values, low, high, window))) continue;
     // Among many ties, one of them is followed.
     window.tracers.fill(
         static_cast<int>(std::ranges::find(values, order[window.rank]) - values.begin()));

@@ -2,8 +2,8 @@
 //
 // Draws change places slowly along a curve. So the few that stood around a quantile at the last
 // time mark out a narrow window at the next, and one pass counts the draws below it and picks out
-// those within. If the quantile is not among them, a full selection finds it. Either way the result
-// is that of summarise_per_draw().
+// those within. The counts tell how to move or narrow a window that will not do; failing that, a
+// full selection finds the quantile. Either way the result is that of summarise_per_draw().
 #pragma once
 
 #include <array>
@@ -32,8 +32,8 @@ class CurveSummariser {
     bool traced = false;
   };
 
-  // NaN if the quantile is not from `low` to `high`, or too many draws are.
-  double quantile_within(const PerDraw& values, double low, double high, Window& window);
+  // Starts from these bounds. NaN if a few tries do not find it.
+  double search(const PerDraw& values, double low, double high, Window& window);
   double follow(const PerDraw& values, Window& window);
   void select_missing(const PerDraw& values, std::span<double> quantiles);
 

@@ -74,6 +74,13 @@ void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcom
     cause.smooth.emplace(hazard.predictor(), stretches, edges, inputs);
     return;
   }
+  // An accelerated family's stretch is a difference of two from 0, which its neighbours share.
+  const RowRange rows = cohort.history_rows(outcome, subject);
+  if (hazard.predictor().family().accelerated && rows.size() == 1) {
+    for (const double edge : edges) stretches.push_back({rows.first, 0, edge});
+    cause.cumulative.emplace(hazard.cumulative(stretches), inputs);
+    return;
+  }
   cause.starts = {0};
   for (size_t k = 1; k < edges.size(); ++k) {
     cohort.add_stretches(outcome, subject, edges[k - 1], edges[k], stretches);
@@ -85,6 +92,7 @@ void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcom
 void EventForecast::Cause::start(const InputTable& table, int draws) {
   if (smooth) smooth->start(table);
   step = PerDraw::unset(draws);
+  if (cumulative && starts.empty()) cumulative->add_row(0, table, reached = PerDraw(draws));
   if (!cure_logit) return;
   integrate(0, table);
   cured_log_odds = step;
@@ -97,8 +105,13 @@ void EventForecast::Cause::integrate(int own_step, const InputTable& table) {
     smooth->take_total(step);
   } else if (cumulative) {
     fill(0, step);
-    for (int row = starts[own_step]; row < starts[own_step + 1]; ++row)
-      cumulative->add_row(row, table, step);
+    if (starts.empty()) {
+      cumulative->add_row(own_step + 1, table, step);
+      add_scaled(-1, std::exchange(reached, step).packs(), step);
+    } else {
+      for (int row = starts[own_step]; row < starts[own_step + 1]; ++row)
+        cumulative->add_row(row, table, step);
+    }
     bound_hazard(step);
   }
 }

@@ -46,6 +46,9 @@ class EventForecast {
     // Or else this, with the row that each step starts at, and then their number.
     std::optional<DrawnSheet> cumulative{};
     std::vector<int> starts{};
+    // If that is empty, its rows run from 0 to each step's start and to the end, and this holds the
+    // last one's.
+    PerDraw reached{};
     std::optional<DrawnSheet> cure_logit{};
     PerDraw cured_log_odds{};  // among survivors
     PerDraw step{};            // the cumulative hazard over the current one

@@ -73,7 +73,13 @@ Forecast::Forecast(const BoundCohort& cohort, int subject, std::span<const Curve
 void Forecast::add_trajectory(const BoundCohort& cohort, int subject, int curve, int outcome,
                               std::span<const double> times, SubjectInputs& inputs) {
   Predictors predictors = predictors_at(cohort, subject, outcome, times);
-  Trajectory made{curve, &cohort.structure().outcomes[outcome].response, {}};
+  const int noise = sample_.noise_of(outcome);
+  if (noise >= 0) predictors.eta.fixed.push_back({noise, std::vector<double>(times.size(), 1)});
+  Trajectory made{curve,
+                  outcome,
+                  &cohort.structure().outcomes[outcome].response,
+                  settings_.noise && noise < 0,
+                  {}};
   Sheet blank;
   blank.owner.assign(times.size(), subject);
   if (settings_.noise || settings_.scale == PredictionScale::link) {
@@ -112,7 +118,7 @@ void Forecast::draw_measurements(Trajectory& trajectory, const InputTable& table
     for (size_t p = 0; p < designs.size(); ++p) {
       for (int row = 0; row < rows; ++row) designs[p]->offset[row] = values[p][row][d];
     }
-    Random random(settings_.seed, uint64_t{kMaxPredictionDraws} * (trajectory.curve + 1) + d);
+    Random random = noise_stream(settings_.seed, trajectory.outcome, d);
     const std::vector<double> drawn =
         draw_responses(response, predictors, owners, {}, {coefficients}, random);
     for (int row = 0; row < rows; ++row) values[0][row][d] = drawn[row];
@@ -144,7 +150,7 @@ void Forecast::draw_means(Trajectory& trajectory, const InputTable& table,
 
 void Forecast::run(const InputTable& table, const CurveVisitor& visit) {
   for (Trajectory& trajectory : trajectories_) {
-    if (settings_.noise) {
+    if (trajectory.draws_responses) {
       draw_measurements(trajectory, table, visit);
     } else {
       draw_means(trajectory, table, visit);

@@ -33,8 +33,11 @@ class Forecast {
  private:
   struct Trajectory {
     int curve;
+    int outcome;
     const ResponseModel* response;
-    // What is predicted; or, with noise, each of the predictors in the order of `Predictors`.
+    bool draws_responses;  // whether it has noise that is not just added
+    // What is predicted; or, if it draws responses, each of the predictors in the order of
+    // `Predictors`.
     std::vector<DrawnSheet> sheets;
     std::optional<Thinning> thinning{};  // if it is smooth, and not linear
   };

@@ -146,18 +146,19 @@ HWY_INLINE double mean_over(const Floats& sums, int count) {
   return static_cast<double>(hn::GetLane(hn::SumOfLanes(FloatTag(), fold(sums)))) / count;
 }
 
+HWY_INLINE PowerOfTwo survival_power(const float* hazard) {
+  const auto bound = [](Float a) HWY_ATTR { return hn::Max(a, all(kLeastPower)); };
+  return PowerOfTwo(each(bound, floats(hazard) * (-1 / kLn2)));
+}
+
 // Deviations are from the first draw, and are scaled so that their squares do not underflow. Near 1
 // the power's whole part cancels exactly, and leaves all the digits of its excess.
 HWY_INLINE Spread spread_of_survival(const float* hazard, int count) {
   constexpr float kScale = 0x1p50F;
-  const auto power_at = [=](int i) HWY_ATTR {
-    return PowerOfTwo(each([](Float a) HWY_ATTR { return hn::Max(a, all(kLeastPower)); },
-                           floats(hazard + i) * (-1 / kLn2)));
-  };
-  const float origin = hn::GetLane(power_at(0).value().part[0]) * kScale;
+  const float origin = hn::GetLane(survival_power(hazard).value().part[0]) * kScale;
   Floats sum = floats(0.0F), squares = sum;
   for (int i = 0; i < count; i += Floats::kCount) {
-    const PowerOfTwo power = power_at(i);
+    const PowerOfTwo power = survival_power(hazard + i);
     const Floats whole = power.whole_times(floats(kScale));
     const Floats deviation = mul_add(whole, power.excess, whole - origin);
     sum = sum + deviation;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "model/event/marker.hpp"
 #include "model/parameter_map.hpp"
 #include "numeric/error.hpp"
 #include "posterior/drawn_effects.hpp"
+#include "predict/settings.hpp"
 
 namespace tenon {
 namespace {
@@ -28,8 +30,14 @@ std::vector<const Covariance*> covariances_of(const Structure& structure, const 
 
 }  // namespace
 
+Random noise_stream(uint64_t seed, int outcome, int draw) {
+  return {seed, uint64_t{kMaxPredictionDraws} * (outcome + 1) + draw};
+}
+
 ParameterSample::ParameterSample(const Fit& fit, int count)
-    : fit_(fit), chosen_(choose_draws(fit, size_t{kLanes} * packs_for(count))) {
+    : fit_(fit),
+      chosen_(choose_draws(fit, size_t{kLanes} * packs_for(count))),
+      noises_(fit.structure->outcomes.size(), -1) {
   const ParameterMap map(fit.structure->layout);
   const std::vector<const Covariance*> covariances = covariances_of(*fit.structure, map);
   coefficients_.assign(map.coefficient_count(), PerDraw(count));
@@ -51,6 +59,26 @@ ParameterSample::ParameterSample(const Fit& fit, int count)
     }
   }
   for (const PerDraw& coefficient : coefficients_) spreads_.push_back(spread_of(coefficient));
+}
+
+void ParameterSample::draw_additive_noise(uint64_t seed) {
+  const Predictors at_zero{{{0.0}, {}, {}, {}, {}}};
+  const int32_t owner[] = {0};
+  std::vector<double> values(coefficients_.size());
+  for (int o = 0; o < std::ssize(noises_); ++o) {
+    const ResponseModel& response = fit_.structure->outcomes[o].response;
+    if (fit_.structure->outcomes[o].event || !mean_is_predictor(response) ||
+        response.sigma_predictor)
+      continue;
+    PerDraw noise(count());
+    for (int d = 0; d < count(); ++d) {
+      for (const int own : response.parameters) values[own] = coefficients_[own][d];
+      Random random = noise_stream(seed, o, d);
+      noise[d] = draw_responses(response, at_zero, owner, {}, {values}, random).front();
+    }
+    noises_[o] = static_cast<int>(coefficients_.size());
+    spreads_.push_back(spread_of(coefficients_.emplace_back(std::move(noise))));
+  }
 }
 
 const PerDraw& ParameterSample::precision(int grouping, int row, int column) const {

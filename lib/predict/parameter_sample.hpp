@@ -4,16 +4,25 @@
 #include <vector>
 
 #include "model/structure.hpp"
+#include "numeric/random.hpp"
 #include "posterior/fit.hpp"
 #include "predict/per_draw.hpp"
 
 namespace tenon {
+
+// The stream of an outcome's new measurements at a draw.
+Random noise_stream(uint64_t seed, int outcome, int draw);
 
 // The fit must outlive it.
 class ParameterSample {
  public:
   // If the fit has fewer draws, they are used more than once.
   ParameterSample(const Fit& fit, int count);
+
+  // Draws the noise of each outcome that only adds it to its mean, as one more coefficient.
+  void draw_additive_noise(uint64_t seed);
+  // That coefficient, or -1.
+  int noise_of(int outcome) const { return noises_[outcome]; }
 
   int count() const { return static_cast<int>(chosen_.size()); }
   const std::vector<PerDraw>& coefficients() const { return coefficients_; }
@@ -28,6 +37,7 @@ class ParameterSample {
   std::vector<size_t> chosen_;
   std::vector<PerDraw> coefficients_;
   std::vector<Spread> spreads_;
+  std::vector<int> noises_;
   std::vector<std::vector<PerDraw>> precisions_;
 };
 

@@ -7,14 +7,11 @@
 #include "model/event/time_rule.hpp"
 
 namespace tenon {
-namespace {
 
 bool mean_is_predictor(const ResponseModel& response) {
   return response.link == Link::identity && response.zeros == Zeros::none &&
          find_family(response.family)->domain == Domain::real;
 }
-
-}  // namespace
 
 Marker::Marker(const Structure& structure, const Data& data, Reading reading, double horizon)
     : structure_(&structure),

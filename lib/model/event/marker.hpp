@@ -13,6 +13,8 @@
 
 namespace tenon {
 
+bool mean_is_predictor(const ResponseModel& response);
+
 // A view: the structure and the data must outlive it. It is asked about times up to `horizon`.
 class Marker {
  public:

@@ -8,6 +8,7 @@
 #include "predict/forecast.hpp"
 #include "predict/measures.hpp"
 #include "predict/request.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/prediction_case.hpp"
 
 using namespace tenon;
@@ -25,8 +26,7 @@ std::string death(const std::string& terms, const std::string& family,
 }
 
 // The largest relative difference between a subject's cumulative hazards by the two integrations.
-double hazard_error(const std::string& outcomes, double landmark, int draws) {
-  const Fit fit = few_draws(pbc_model(outcomes));
+double hazard_error(const Fit& fit, double landmark, int draws) {
   const PredictionSettings settings;
   const std::vector<Curve> curves = list_curves(*fit.structure, false, true);
   BoundCohort cohort(*fit.structure,
@@ -69,8 +69,11 @@ TEST(stepped_hazards_equal_the_models_own) {
         line + death("value(bili, lag = 1) + slope(bili)", "gompertz"),
         marker("ns(time, 2) + (1 | id)") + death("area(bili)", "spline"), death("age", "weibull"),
         death("drug", "weibull", "cure = '~ 1'")}) {
-    CHECK_NEAR(hazard_error(model, 0, 64), 0, 1e-5);
-    CHECK_NEAR(hazard_error(model, 3, 24), 0, 1e-5);
+    const Fit fit = few_draws(pbc_model(model));
+    on_every_instruction_set([&] {
+      CHECK_NEAR(hazard_error(fit, 0, 64), 0, 1e-5);
+      CHECK_NEAR(hazard_error(fit, 3, 24), 0, 1e-5);
+    });
   }
 }
 
@@ -78,7 +81,7 @@ TEST(stepped_hazards_equal_the_models_own) {
 TEST(followed_quantiles_equal_sorted_ones) {
   Random random(1, 0);
   const std::vector probabilities{0.5, 0.0, 0.025, 0.975, 1.0};
-  for (const int draws : {8, 1000}) {
+  const auto follow = [&](int draws) {
     std::vector<double> a(draws), b(draws);
     random.fill_normal(a);
     random.fill_normal(b);
@@ -96,34 +99,41 @@ TEST(followed_quantiles_equal_sorted_ones) {
       CHECK_NEAR(row[0], plain.mean, 1e-12 * (1 + std::abs(plain.mean)));
       if (k != 15) CHECK_NEAR(row[1], plain.sd, 1e-12);
     }
-  }
+  };
+  on_every_instruction_set([&] {
+    follow(8);
+    follow(1000);
+  });
 }
 
 // Asking for the extremes too makes it sort the same draws.
-TEST(quantiles_from_moments_are_close_to_a_long_runs) {
+TEST(quantiles_from_moments_are_closer_to_a_long_runs) {
   const Fit fit = fit_inla(pbc_model(marker("time + (1 + time | id)") +
                                      death("value(bili)", "piecewise", "cuts = [4, 8]")),
                            {}, {});
   PredictionSettings settings{.from = 4, .times = {5, 7, 9}, .subjects = {"2", "7", "13"}};
-  const auto quick = predict_subjects(fit, settings).curves;
+  const PredictionSettings usual = settings;
   settings.probabilities.push_back(1);
   const auto sorted = predict_subjects(fit, settings).curves;
   settings.draws = 32768;
   const auto long_run = predict_subjects(fit, settings).curves;
-  double quick_squares = 0, sorted_squares = 0;
-  for (size_t c = 0; c < quick.size(); ++c) {
-    for (int k = 0; k < 3; ++k) {
-      const Summary got = quick[c].values[k], same = sorted[c].values[k];
-      const Summary truth = long_run[c].values[k];
-      CHECK_NEAR(got.mean, same.mean, 1e-5 * same.sd);
-      CHECK_NEAR(got.sd, same.sd, 1e-5 * same.sd);
-      for (int q = 0; q < 3; ++q) {
-        quick_squares += std::pow((got.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
-        sorted_squares += std::pow((same.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
+  on_every_instruction_set([&] {
+    const auto quick = predict_subjects(fit, usual).curves;
+    double quick_squares = 0, sorted_squares = 0;
+    for (size_t c = 0; c < quick.size(); ++c) {
+      for (int k = 0; k < 3; ++k) {
+        const Summary got = quick[c].values[k], same = sorted[c].values[k];
+        const Summary truth = long_run[c].values[k];
+        CHECK_NEAR(got.mean, same.mean, 1e-5 * same.sd);
+        CHECK_NEAR(got.sd, same.sd, 1e-5 * same.sd);
+        for (int q = 0; q < 3; ++q) {
+          quick_squares += std::pow((got.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
+          sorted_squares += std::pow((same.quantiles[q] - truth.quantiles[q]) / truth.sd, 2);
+        }
       }
     }
-  }
-  CHECK(quick_squares < sorted_squares);
+    CHECK(quick_squares < sorted_squares);
+  });
 }
 
 // With more counts the conditional is closer to normal, and its chain is shorter or left out.
