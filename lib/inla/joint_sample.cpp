@@ -65,24 +65,31 @@ JointDraws sample_jointly(const Approximation& approximation, const OuterSample&
   match_marginals(sample, threads, outer);
 
   const Recorder shape(approximation, options.keep_effects, Random(0, 0));
-  JointDraws draws{Draws(static_cast<int>(shape.values().size()), 1, kDraws),
-                   Draws(static_cast<int>(shape.point().size()), 1, kDraws),
-                   Draws(static_cast<int>(shape.effects().size()), 1, kDraws)};
+  const auto room_for = [&](int count) {
+    return JointDraws{Draws(static_cast<int>(shape.values().size()), 1, count),
+                      Draws(static_cast<int>(shape.point().size()), 1, count),
+                      Draws(static_cast<int>(shape.effects().size()), 1, count)};
+  };
+  JointDraws draws = room_for(kDraws);
   const int field = approximation.map.field_size();
   parallel_for(kDraws / kDrawsPerTask, threads, [&](int task, int) {
     Recorder recorder(approximation, options.keep_effects, Random(task, 0));
     Random random(task, 1);
     Vector position(shape.point().size());
-    for (int draw = task * kDrawsPerTask; draw < (task + 1) * kDrawsPerTask; ++draw) {
-      position.head(outer.cols()) = outer.row(draw);
-      if (field > 0) {
-        random.fill_normal(span_of(position).last(field));
-        approximation.map.draw_field(position.tail(field));
+    JointDraws batch = room_for(kLanes);  // fills a line of cache per variable
+    for (int first = task * kDrawsPerTask; first < (task + 1) * kDrawsPerTask; first += kLanes) {
+      const Matrix fields = field > 0 ? approximation.map.draw_fields(random).z : Matrix(0, kLanes);
+      for (int k = 0; k < kLanes; ++k) {
+        position.head(outer.cols()) = outer.row(first + k);
+        position.tail(field) = fields.col(k);
+        recorder.record(position, nullptr);
+        batch.values.set(k, recorder.values());
+        batch.points.set(k, recorder.point());
+        batch.effects.set(k, recorder.effects());
       }
-      recorder.record(position, nullptr);
-      draws.values.set(draw, recorder.values());
-      draws.points.set(draw, recorder.point());
-      draws.effects.set(draw, recorder.effects());
+      draws.values.set(first, batch.values);
+      draws.points.set(first, batch.points);
+      draws.effects.set(first, batch.effects);
     }
   });
   return draws;

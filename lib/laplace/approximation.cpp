@@ -23,6 +23,7 @@ class Search {
   Search(Approximation& fit, int threads, const Progress& progress)
       : fit_(fit),
         parameters_(fit.density.parameters()),
+        threads_(threads),
         progress_(progress),
         evaluator_(fit, threads),
         point_(Vector::Map(parameters_.initial_point().data(), parameters_.size())),
@@ -194,7 +195,7 @@ class Search {
         set_peak();
       }
     }
-    if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, progress_);
+    if (!fit_.gaussian()) measure_tilt(fit_, evaluator_, threads_, progress_);
   }
 
   void complete_peak(double tolerance) {
@@ -214,6 +215,7 @@ class Search {
 
   Approximation& fit_;
   const ParameterMap& parameters_;
+  const int threads_;
   const Progress& progress_;
   Evaluator evaluator_;
   Vector point_;

@@ -40,6 +40,6 @@ FieldCorrection measure_determinant(Approximation& fit, bool curved, Evaluator& 
 FieldCorrection exact_determinant(const Approximation& fit, Evaluator& evaluator);
 
 // Sets the tilt of the fit's correction, whose centre must be near the map's anchor.
-void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& progress);
+void measure_tilt(Approximation& fit, Evaluator& evaluator, int threads, const Progress& progress);
 
 }  // namespace tenon

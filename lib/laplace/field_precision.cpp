@@ -39,12 +39,24 @@ bool FieldPrecision::update(const NestedDensity& density, std::span<const double
   coupling_.clear();
   add_priors(point);
   density.move_to(point, workspace);
-  const BlockInputs inputs = density.inputs(point, workspace);
-  for (int block = 0; block < density.blocks().count(); ++block) {
-    add_rows(density, inputs, block, workspace);
-    if (density.blocks().effects > 0) add_subjects(density, inputs, block, workspace);
+  const Blocks& blocks = density.blocks();
+  // A few chunks at a time, whose parts are still in cache when they are added.
+  std::vector<Part> parts(workspace.threads > 1 ? 4 * workspace.threads : 1);
+  for (int first = 0; first < blocks.chunks(); first += static_cast<int>(parts.size())) {
+    const int count = std::min(static_cast<int>(parts.size()), blocks.chunks() - first);
+    parallel_for(count, workspace.threads, [&](int task, int thread) {
+      Probe probe{density.inputs(point, workspace), density.sites(workspace).packs.data(),
+                  workspace.scratch.data() + thread * kernel_scratch(blocks)};
+      Part& part = parts[task] = {};
+      const int chunk = first + task;
+      for (int block = blocks.chunk_start[chunk]; block < blocks.chunk_start[chunk + 1]; ++block) {
+        add_rows(block, probe, part);
+        if (blocks.effects > 0) add_subjects(block, probe, part);
+      }
+    });
+    for (int task = 0; task < count; ++task) add_part(parts[task]);
   }
-  assemble(density.blocks().effects, workspace.threads);
+  assemble(blocks.effects, workspace.threads);
 
   // Away from the mode, a likelihood that is not log-concave can make the matrix indefinite.
   constexpr int kMaxRaises = 12;
@@ -67,6 +79,15 @@ void FieldPrecision::add_direct(int row, int column, double value) {
   if (row > column) off_diagonal_.push_back({row, column, value});
 }
 
+void FieldPrecision::add_part(const Part& part) {
+  for (const Entry& entry : part.direct) add_direct(entry.row, entry.column, entry.value);
+  for (const int end : part.subject_end) {
+    subject_start_.push_back(static_cast<int>(touched_.size()) + end);
+  }
+  touched_.insert(touched_.end(), part.touched.begin(), part.touched.end());
+  coupling_.insert(coupling_.end(), part.coupling.begin(), part.coupling.end());
+}
+
 void FieldPrecision::add_priors(std::span<const double> point) {
   for (const SharedFactor* factor : factors_) {
     const int q = factor->covariance.size();
@@ -82,18 +103,17 @@ void FieldPrecision::add_priors(std::span<const double> point) {
 
 // The curvature at fixed subject effects. A row's response to a run is put down to the run's effect
 // in that row or, if the run is over other rows of the subject, in its first.
-void FieldPrecision::add_rows(const NestedDensity& density, const BlockInputs& inputs, int block,
-                              NestedDensity::Workspace& workspace) {
-  const Blocks& blocks = density.blocks();
+void FieldPrecision::add_rows(int block, Probe& probe, Part& part) const {
+  const Blocks& blocks = *probe.inputs.blocks;
   const auto runs = blocks.blocks[block].clusters.of(blocks.cluster_runs);
   const auto in_field = [&](const ClusterRun& run) {
     return field_index_[effect_of(blocks, run, 0, 0)] >= 0;
   };
-  probe_.resize(blocks.blocks[block].linear_slots);
+  probe.result.resize(blocks.blocks[block].linear_slots);
   for (const ClusterRun& cause : runs) {
     if (!in_field(cause)) continue;
-    probe_block_response(inputs, density.sites(workspace).packs.data(), block, cause, probe_.data(),
-                         workspace.scratch.data());
+    probe_block_response(probe.inputs, probe.sites, block, cause, probe.result.data(),
+                         probe.scratch);
     for (const ClusterRun& run : runs) {
       if (run.sheet != cause.sheet || !in_field(run)) continue;
       for (int place = 0; place < run.rows * kLanes; ++place) {
@@ -102,26 +122,24 @@ void FieldPrecision::add_rows(const NestedDensity& density, const BlockInputs& i
         const double weight = weight_of(blocks, run, row, lane);
         if (weight == 0) continue;
         const int cause_row = run.row_set == cause.row_set ? row : 0;
-        add_direct(field_index_[effect_of(blocks, run, row, lane)],
-                   field_index_[effect_of(blocks, cause, cause_row, lane)],
-                   -weight * probe_[run.first + row][lane]);
+        part.direct.push_back({field_index_[effect_of(blocks, run, row, lane)],
+                               field_index_[effect_of(blocks, cause, cause_row, lane)],
+                               -weight * probe.result[run.first + row][lane]});
       }
     }
   }
 }
 
-void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInputs& inputs,
-                                  int block, NestedDensity::Workspace& workspace) {
+void FieldPrecision::add_subjects(int block, Probe& probe, Part& part) const {
   struct Touch {
     int effect;
     int slot;
     double weight;
   };
-  const Blocks& blocks = density.blocks();
+  const Blocks& blocks = *probe.inputs.blocks;
   const int q = blocks.effects;
-  probe_.resize(size_t(blocks.blocks[block].linear_slots) * q);
-  probe_block_coupling(inputs, density.sites(workspace).packs.data(), block, probe_.data(),
-                       workspace.scratch.data());
+  probe.result.resize(size_t(blocks.blocks[block].linear_slots) * q);
+  probe_block_coupling(probe.inputs, probe.sites, block, probe.result.data(), probe.scratch);
   std::vector<Touch> touches;
   for (int lane = 0; lane < kLanes; ++lane) {
     touches.clear();
@@ -139,14 +157,14 @@ void FieldPrecision::add_subjects(const NestedDensity& density, const BlockInput
     });
     for (size_t t = 0; t < touches.size(); ++t) {
       if (t == 0 || touches[t].effect != touches[t - 1].effect) {
-        touched_.push_back(touches[t].effect);
-        coupling_.resize(coupling_.size() + q);
+        part.touched.push_back(touches[t].effect);
+        part.coupling.resize(part.coupling.size() + q);
       }
-      double* row = &coupling_[coupling_.size() - q];
+      double* row = &part.coupling[part.coupling.size() - q];
       for (int k = 0; k < q; ++k)
-        row[k] += touches[t].weight * probe_[touches[t].slot * q + k][lane];
+        row[k] += touches[t].weight * probe.result[touches[t].slot * q + k][lane];
     }
-    subject_start_.push_back(static_cast<int>(touched_.size()));
+    part.subject_end.push_back(static_cast<int>(part.touched.size()));
   }
 }
 

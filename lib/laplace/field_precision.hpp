@@ -34,11 +34,25 @@ class FieldPrecision {
     double value;
   };
 
+  // What one chunk of blocks adds.
+  struct Part {
+    std::vector<Entry> direct;
+    std::vector<int> subject_end;
+    std::vector<int32_t> touched;
+    std::vector<double> coupling;
+  };
+  // Where a thread probes blocks.
+  struct Probe {
+    BlockInputs inputs;
+    const Pack* sites;
+    Pack* scratch;
+    std::vector<Pack> result{};
+  };
+
   void add_priors(std::span<const double> point);
-  void add_rows(const NestedDensity& density, const BlockInputs& inputs, int block,
-                NestedDensity::Workspace& workspace);
-  void add_subjects(const NestedDensity& density, const BlockInputs& inputs, int block,
-                    NestedDensity::Workspace& workspace);
+  void add_rows(int block, Probe& probe, Part& part) const;
+  void add_subjects(int block, Probe& probe, Part& part) const;
+  void add_part(const Part& part);
   void add_direct(int row, int column, double value);
   void assemble(int effects, int threads);
 
@@ -52,7 +66,6 @@ class FieldPrecision {
   std::vector<int> subject_start_;
   std::vector<int32_t> touched_;  // each subject's field effects, ascending
   std::vector<double> coupling_;  // and their rows of V
-  std::vector<Pack> probe_;
 
   std::vector<int> column_start_;
   std::vector<int> rows_;

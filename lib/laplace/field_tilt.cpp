@@ -8,8 +8,11 @@
 // first order. The draws are fixed and come with their mirror images.
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <functional>
 
 #include "laplace/approximation.hpp"
+#include "numeric/parallel.hpp"
 #include "numeric/random.hpp"
 
 namespace tenon {
@@ -20,55 +23,64 @@ using Array = Eigen::ArrayXd;
 class SkewedField {
  public:
   // The evaluator is at the field's mode.
-  SkewedField(const Approximation& fit, Evaluator& evaluator)
+  SkewedField(const Approximation& fit, const Evaluator& evaluator, int threads)
       : fit_(fit),
-        evaluator_(evaluator),
         size_(fit.map.field_size()),
         mode_(evaluator.position.tail(size_)),
         mode_score_(evaluator.gradient.tail(size_)),
         centre_(mode_),
         scale_(Array::Ones(size_)),
-        skew_(Array::Zero(size_)) {}
+        skew_(Array::Zero(size_)) {
+    for (int thread = 0; thread < threads; ++thread) {
+      evaluators_.emplace_back(fit, 1).position = evaluator.position;
+    }
+  }
 
   // One Newton step on the bound, with the curvature that it has at a standard normal.
-  void improve(int pairs) {
+  void improve(int batches) {
     constexpr double kDifference = 1e-4;
-    Vector in_centre = Vector::Zero(size_);
-    Array in_scale = Array::Zero(size_);
-    Array in_skew = Array::Zero(size_);
-    Array variance = Array::Zero(size_);
-    for (int pair = 0; pair < pairs; ++pair) {
-      draw();
+    enum : uint8_t { kCentre, kScale, kSkew, kVariance, kSums };
+    std::vector<Eigen::ArrayXXd> sums(batches, Eigen::ArrayXXd::Zero(size_, kSums));
+    for_pairs(batches, [&](int pair, const Array& x, double, Evaluator& evaluator) {
+      Eigen::ArrayXXd& sum = sums[pair / kLanes];
+      const auto score = evaluator.gradient.tail(size_).array();
       // The Gaussian's share of the score has a known mean, and is taken out to spare its noise.
-      evaluate(mode_ + kDifference * x_);
-      const Array linear = scale_ * (score() - mode_score_) / kDifference;
+      evaluate(mode_ + kDifference * x, evaluator);
+      const Array linear = scale_ * (score - mode_score_) / kDifference;
       for (const double side : {1.0, -1.0}) {
-        evaluate(position(side));
-        in_centre += score().matrix() / (2 * pairs);
-        in_scale += (side * score() - linear) * x_ / (2 * pairs);
-        in_skew += score() * (x_.square() - 1) / (2 * pairs);
+        evaluate(position(side * x), evaluator);
+        sum.col(kCentre) += score;
+        sum.col(kScale) += (side * score - linear) * x;
+        sum.col(kSkew) += score * (x.square() - 1);
+        sum.col(kVariance) += x.square();
       }
-      variance += x_.square() / pairs;
-    }
-    fit_.map.solve_field(in_centre);
-    centre_ += in_centre.array();
-    const Array skew_step = (in_skew - 4 * skew_ * variance) / (6 * variance.max(1).square());
+    });
+    Eigen::ArrayXXd mean = Eigen::ArrayXXd::Zero(size_, kSums);
+    for (const Eigen::ArrayXXd& sum : sums) mean += sum / (2 * kLanes * batches);
+    Vector centre_step = mean.col(kCentre);
+    fit_.map.solve_field(centre_step);
+    centre_ += centre_step.array();
+    const Array variance = mean.col(kVariance);
+    const Array skew_step =
+        (mean.col(kSkew) - 4 * skew_ * variance) / (6 * variance.max(1).square());
     skew_ = (skew_ + skew_step).max(-kMostSkew).min(kMostSkew);
-    scale_ = (scale_ + 0.5 * (in_scale - scale_ + 1 / scale_)).max(0.7).min(1.5);
+    scale_ = (scale_ + 0.5 * (mean.col(kScale) - scale_ + 1 / scale_)).max(0.7).min(1.5);
   }
 
   // Per pair of draws: the mean slope in the outer vector, and its product with the log ratio.
-  Matrix slopes(int pairs) {
+  Matrix slopes(int batches) {
     const Eigen::Index outer = fit_.peak.x.size();
+    const int pairs = batches * kLanes;
     Matrix gradients(outer, 2 * pairs);
     Array ratios(2 * pairs);
-    for (int k = 0; k < 2 * pairs; ++k) {
-      if (k % 2 == 0) draw();
-      const double side = k % 2 == 0 ? 1 : -1;
-      const Array jacobian = (scale_ + 2 * side * skew_ * x_).max(0.2);
-      ratios[k] = evaluate(position(side)) + half_square_ + jacobian.log().sum();
-      gradients.col(k) = evaluator_.gradient.head(outer);
-    }
+    for_pairs(batches, [&](int pair, const Array& x, double log_density, Evaluator& evaluator) {
+      for (const int k : {2 * pair, 2 * pair + 1}) {
+        const double side = k % 2 == 0 ? 1 : -1;
+        const Array jacobian = (scale_ + 2 * side * skew_ * x).max(0.2);
+        ratios[k] = evaluate(position(side * x), evaluator) - log_density + jacobian.log().sum();
+        gradients.col(k) = evaluator.gradient.head(outer);
+      }
+    });
     const Vector mean = gradients.rowwise().mean();
     ratios -= ratios.mean();
     Matrix result(outer, pairs);
@@ -84,38 +96,38 @@ class SkewedField {
  private:
   static constexpr double kMostSkew = 0.15;
 
-  void draw() {
-    Vector normals(size_);
-    random_.fill_normal(span_of(normals));
-    half_square_ = 0.5 * normals.squaredNorm();
-    fit_.map.draw_field(normals);
-    x_ = normals;
+  // Visits kLanes fresh draws of x per batch, each with its number and log density.
+  void for_pairs(int batches,
+                 const std::function<void(int, const Array&, double, Evaluator&)>& visit) {
+    parallel_for(batches, static_cast<int>(evaluators_.size()), [&](int batch, int thread) {
+      Random random(rounds_, batch);
+      const SharedMap::FieldDraws draws = fit_.map.draw_fields(random);
+      for (int k = 0; k < kLanes; ++k) {
+        visit(batch * kLanes + k, draws.z.col(k), draws.log_density[k], evaluators_[thread]);
+      }
+    });
+    ++rounds_;
   }
-  Array position(double side) const {
-    return centre_ + side * scale_ * x_ + skew_ * (x_.square() - 1);
-  }
-  Array score() const { return evaluator_.gradient.tail(size_); }
-  double evaluate(const Array& z) {
-    evaluator_.position.tail(size_) = z;
-    return evaluator_.integrated();
+  Array position(const Array& x) const { return centre_ + scale_ * x + skew_ * (x.square() - 1); }
+  double evaluate(const Array& z, Evaluator& evaluator) const {
+    evaluator.position.tail(size_) = z;
+    return evaluator.integrated();
   }
 
   const Approximation& fit_;
-  Evaluator& evaluator_;
   const int size_;
   const Array mode_;
   const Array mode_score_;
   Array centre_;
   Array scale_;
   Array skew_;
-  Random random_{0, 0};
-  Array x_;
-  double half_square_ = 0;
+  std::deque<Evaluator> evaluators_;  // per thread
+  int rounds_ = 0;
 };
 
 }  // namespace
 
-void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& progress) {
+void measure_tilt(Approximation& fit, Evaluator& evaluator, int threads, const Progress& progress) {
   constexpr int kImprovements = 2;
   constexpr int kLeastPairs = 128;
   constexpr double kWantedError = 0.01;  // in posterior standard deviations
@@ -124,10 +136,10 @@ void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& prog
   Vector laplace;
   evaluator.at_outer(correction.centre, laplace);
   const int most_pairs = static_cast<int>(std::min(kBudget / fit.cost(Care::quick), 2048.0));
-  SkewedField field(fit, evaluator);
+  SkewedField field(fit, evaluator, std::min(threads, packs_for(kLeastPairs)));
   for (int step = 0; step < kImprovements; ++step) {
     progress.report("measuring the field", 0.2 * step);
-    field.improve(std::clamp(most_pairs / 8, 48, 128));
+    field.improve(packs_for(std::clamp(most_pairs / 8, 48, 128)));
   }
   const auto spread_of = [&](const Matrix& slopes) {  // of one pair, in posterior sds
     const Matrix shifts = fit.peak.covariance * Matrix(slopes.colwise() - slopes.rowwise().mean());
@@ -135,10 +147,10 @@ void measure_tilt(Approximation& fit, Evaluator& evaluator, const Progress& prog
         shifts.rowwise().squaredNorm().array() / fit.peak.covariance.diagonal().array();
     return std::sqrt(variances.maxCoeff() / static_cast<double>(slopes.cols()));
   };
-  Matrix slopes = field.slopes(kLeastPairs);
+  Matrix slopes = field.slopes(packs_for(kLeastPairs));
   const double wanted = std::pow(spread_of(slopes) / kWantedError, 2);
   if (wanted > kLeastPairs && most_pairs > kLeastPairs) {
-    slopes = field.slopes(static_cast<int>(std::min<double>(wanted, most_pairs)));
+    slopes = field.slopes(packs_for(static_cast<int>(std::min<double>(wanted, most_pairs))));
   }
   const auto pairs = static_cast<double>(slopes.cols());
   correction.error = spread_of(slopes) / std::sqrt(pairs);

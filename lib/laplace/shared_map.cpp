@@ -156,7 +156,7 @@ void SharedMap::backward(const Vector& position, const Vector& point_gradient, V
   gradient.head(free_) = outer_gradient.head(free_);
 }
 
-void SharedMap::multiply_by_roots(Eigen::Ref<Vector>& z, bool transposed) const {
+void SharedMap::multiply_by_roots(double* z, bool transposed) const {
   for (size_t f = small_factors_; f < factors_.size(); ++f) {
     const Factor& factor = factors_[f];
     for (int first = 0; first < factor.count; first += factor.size) {
@@ -166,14 +166,21 @@ void SharedMap::multiply_by_roots(Eigen::Ref<Vector>& z, bool transposed) const 
 }
 
 void SharedMap::solve_field(Eigen::Ref<Vector> z) const {
-  multiply_by_roots(z, false);
+  multiply_by_roots(z.data(), false);
   field_->factor().solve({z.data(), static_cast<size_t>(z.size())});
-  multiply_by_roots(z, true);
+  multiply_by_roots(z.data(), true);
 }
 
-void SharedMap::draw_field(Eigen::Ref<Vector> z) const {
-  field_->factor().solve_root({z.data(), static_cast<size_t>(z.size())});
-  multiply_by_roots(z, true);
+SharedMap::FieldDraws SharedMap::draw_fields(Random& random) const {
+  std::vector<Pack> packs(field_size());
+  auto lanes = Matrix::Map(reinterpret_cast<double*>(packs.data()), kLanes, field_size());
+  random.fill_normal({lanes.data(), packs.size() * kLanes});
+  FieldDraws draws;
+  Vector::Map(draws.log_density.lane, kLanes) = -0.5 * lanes.rowwise().squaredNorm();
+  field_->factor().solve_root(packs);
+  draws.z = lanes.transpose();
+  for (int k = 0; k < kLanes; ++k) multiply_by_roots(draws.z.col(k).data(), true);
+  return draws;
 }
 
 }  // namespace tenon

@@ -16,6 +16,7 @@
 
 #include "laplace/field_precision.hpp"
 #include "laplace/kernel/level_map.hpp"
+#include "numeric/random.hpp"
 #include "numeric/symmetric.hpp"
 
 namespace tenon {
@@ -62,10 +63,13 @@ class SharedMap {
   double anchor(const NestedDensity& density, const SubjectRule& rule, const Vector& point,
                 NestedDensity::Workspace& workspace);
 
-  // With the field's precision in z, as it is at the anchor: multiplies by its inverse, or turns
-  // standard normals into a draw.
+  // With the field's precision in z, as it is at the anchor: multiplies by its inverse, or draws.
   void solve_field(Eigen::Ref<Vector> z) const;
-  void draw_field(Eigen::Ref<Vector> z) const;
+  struct FieldDraws {
+    Matrix z;          // kLanes columns
+    Pack log_density;  // of each, but for a constant
+  };
+  FieldDraws draw_fields(Random& random) const;
 
  private:
   struct Factor {
@@ -97,7 +101,7 @@ class SharedMap {
   void backward_factor(size_t number, const Vector& position, const double* effect_gradient,
                        Vector& gradient, Workspace& workspace) const;
   double freeze_small(Factor& factor, const Vector& point, Matrix& system) const;
-  void multiply_by_roots(Eigen::Ref<Vector>& z, bool transposed) const;
+  void multiply_by_roots(double* z, bool transposed) const;
 
   int free_;
   std::vector<Factor> factors_;

@@ -150,6 +150,45 @@ void solve_upper(const double* matrix, const double* inverse_diagonal, int size,
   }
 }
 
+// x[j] -= the sum over a band's rows i of L[i, j] solved[i], for a tile's columns j. Entries of x
+// and `solved` are a pack apart.
+HWY_INLINE void subtract_band(const double* tile, const double* solved, double* x) {
+  const Doubles d;
+  Vector sum[kTileColumns];
+#pragma GCC unroll 8
+  for (int c = 0; c < kTileColumns; ++c) sum[c] = hn::Load(d, x + c * kLanes);
+  for (int i = 0; i < kBand; ++i) {
+    const Vector row = hn::Load(d, solved + i * kLanes);
+#pragma GCC unroll 8
+    for (int c = 0; c < kTileColumns; ++c) {
+      sum[c] = hn::NegMulAdd(hn::Set(d, tile[c * kBand + i]), row, sum[c]);
+    }
+  }
+#pragma GCC unroll 8
+  for (int c = 0; c < kTileColumns; ++c) hn::Store(sum[c], d, x + c * kLanes);
+}
+
+// One solve is bound by memory, so eight take little longer.
+void solve_upper_lanes(const double* matrix, const double* inverse_diagonal, int size, Pack* x) {
+  const Doubles d;
+  for (int first = size - kBand; first >= 0; first -= kBand) {
+    const double* band = matrix + DenseCholesky::index(first, 0);
+    for (int lane = 0; lane < kLanes; lane += kWidth) {
+      for (int j = first + kBand - 1; j >= first; --j) {
+        Vector sum = hn::Load(d, &x[j][lane]);
+        for (int i = kBand - 1; first + i > j; --i) {
+          sum =
+              hn::NegMulAdd(hn::Set(d, band[j * kBand + i]), hn::Load(d, &x[first + i][lane]), sum);
+        }
+        hn::Store(sum * hn::Set(d, inverse_diagonal[j]), d, &x[j][lane]);
+      }
+      for (int j = 0; j < first; j += kTileColumns) {
+        subtract_band(band + j * kBand, &x[first][lane], &x[j][lane]);
+      }
+    }
+  }
+}
+
 void factorize_band(double* matrix, double* inverse_diagonal, int band, int first_band,
                     int end_band) {
   for (int j = first_band * kBand; j < end_band * kBand; j += kTileColumns) {
@@ -168,6 +207,7 @@ namespace {
 HWY_EXPORT(factorize_band);
 HWY_EXPORT(solve_lower);
 HWY_EXPORT(solve_upper);
+HWY_EXPORT(solve_upper_lanes);
 
 // Columns are finished this many bands at a time: few enough to stay in cache, and enough to be
 // worth a round of threads.
@@ -210,22 +250,19 @@ double DenseCholesky::log_determinant() const {
   return sum;
 }
 
-std::vector<double> DenseCholesky::padded(std::span<const double> x) const {
-  std::vector<double> copy(inverse_diagonal_.size());
-  std::copy_n(x.begin(), size_, copy.begin());
-  return copy;
-}
-
 void DenseCholesky::solve(std::span<double> x) const {
-  std::vector<double> y = padded(x);
+  std::vector<double> y(inverse_diagonal_.size());
+  std::copy_n(x.begin(), size_, y.begin());
   HWY_DYNAMIC_DISPATCH(solve_lower)(data(), inverse_diagonal_.data(), bands_ * kBand, y.data());
-  solve_root(y);
+  HWY_DYNAMIC_DISPATCH(solve_upper)(data(), inverse_diagonal_.data(), bands_ * kBand, y.data());
   std::copy_n(y.begin(), size_, x.begin());
 }
 
-void DenseCholesky::solve_root(std::span<double> z) const {
-  std::vector<double> y = padded(z);
-  HWY_DYNAMIC_DISPATCH(solve_upper)(data(), inverse_diagonal_.data(), bands_ * kBand, y.data());
+void DenseCholesky::solve_root(std::span<Pack> z) const {
+  std::vector<Pack> y(inverse_diagonal_.size());
+  std::copy_n(z.begin(), size_, y.begin());
+  HWY_DYNAMIC_DISPATCH(solve_upper_lanes)
+  (data(), inverse_diagonal_.data(), bands_ * kBand, y.data());
   std::copy_n(y.begin(), size_, z.begin());
 }
 

@@ -25,8 +25,8 @@ class DenseCholesky {
   bool factorize(int threads = 1);
 
   double log_determinant() const;
-  void solve(std::span<double> x) const;       // x becomes A^-1 x
-  void solve_root(std::span<double> z) const;  // z becomes L'^-1 z
+  void solve(std::span<double> x) const;     // x becomes A^-1 x
+  void solve_root(std::span<Pack> z) const;  // each lane becomes L'^-1 z
 
   static size_t index(size_t row, size_t column) {
     const size_t band = row / kBand;
@@ -36,7 +36,6 @@ class DenseCholesky {
  private:
   double* data() { return reinterpret_cast<double*>(packs_.data()); }
   const double* data() const { return reinterpret_cast<const double*>(packs_.data()); }
-  std::vector<double> padded(std::span<const double> x) const;
 
   int size_;
   int bands_;

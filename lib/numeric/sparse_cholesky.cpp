@@ -107,12 +107,12 @@ class SparseCholesky::Simplicial {
       const double solved = y[j] /= c.values[0];
       for (int e = 1; e < c.count; ++e) y[c.rows[e]] -= c.values[e] * solved;
     }
-    solve_upper(y, x);
+    solve_upper<1>(y.data(), x.data());
   }
 
-  void solve_root(std::span<double> z) const {
-    std::vector<double> y(z.begin(), z.end());
-    solve_upper(y, z);
+  void solve_root(std::span<Pack> z) const {
+    std::vector<Pack> y(z.begin(), z.end());
+    solve_upper<kLanes>(reinterpret_cast<double*>(y.data()), reinterpret_cast<double*>(z.data()));
   }
 
  private:
@@ -130,13 +130,20 @@ class SparseCholesky::Simplicial {
   }
   const int* permutation() const { return static_cast<const int*>(factor_->Perm); }
 
-  // x = P' L'^-1 y, using up y.
-  void solve_upper(std::span<double> y, std::span<double> x) const {
+  // x = P' L'^-1 y, using up y, for `kCount` interleaved vectors.
+  template <size_t kCount>
+  void solve_upper(double* y, double* x) const {
     for (size_t j = factor_->n; j-- > 0;) {
       const Column c = column(j);
-      double sum = y[j];
-      for (int e = c.count - 1; e > 0; --e) sum -= c.values[e] * y[c.rows[e]];
-      x[permutation()[j]] = y[j] = sum / c.values[0];
+      double sum[kCount];
+      std::copy_n(y + j * kCount, kCount, sum);
+      for (int e = c.count - 1; e > 0; --e) {
+#pragma GCC unroll 8
+        for (size_t k = 0; k < kCount; ++k) sum[k] -= c.values[e] * y[c.rows[e] * kCount + k];
+      }
+      for (size_t k = 0; k < kCount; ++k) {
+        x[permutation()[j] * kCount + k] = y[j * kCount + k] = sum[k] / c.values[0];
+      }
     }
   }
 
@@ -193,7 +200,7 @@ void SparseCholesky::solve(std::span<double> x) const {
   dense_ ? dense_->solve(x) : simplicial_->solve(x);
 }
 
-void SparseCholesky::solve_root(std::span<double> z) const {
+void SparseCholesky::solve_root(std::span<Pack> z) const {
   dense_ ? dense_->solve_root(z) : simplicial_->solve_root(z);
 }
 

@@ -33,8 +33,8 @@ class SparseCholesky {
   double log_determinant() const { return log_determinant_; }
   // Multiplies x by the matrix's inverse.
   void solve(std::span<double> x) const;
-  // Turns standard normal z into a draw whose covariance is the matrix's inverse.
-  void solve_root(std::span<double> z) const;
+  // Turns each lane of standard normals into a draw whose covariance is the matrix's inverse.
+  void solve_root(std::span<Pack> z) const;
 
  private:
   class Simplicial;

@@ -1,6 +1,7 @@
 // Draws of several variables, each variable's contiguous and chain after chain.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -32,6 +33,10 @@ class Draws {
   }
   void set(size_t draw, std::span<const double> values) {
     for (int v = 0; v < variables_; ++v) of(v)[draw] = values[v];
+  }
+  // All of the part's draws, from `first` on.
+  void set(size_t first, const Draws& part) {
+    for (int v = 0; v < variables_; ++v) std::ranges::copy(part.of(v), &of(v)[first]);
   }
 
  private:

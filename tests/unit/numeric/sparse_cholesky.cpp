@@ -96,9 +96,18 @@ void check_factor(const Matrix& matrix, bool dense) {
   factor.solve(x);
   for (int i = 0; i < matrix.size; ++i) CHECK_NEAR(x[i], z[i], 1e-12);
   // R R' is the inverse of A just when R' A R is the identity.
-  x = z;
-  factor.solve_root(x);
-  CHECK_NEAR(dot(x, matrix.times(x)), dot(z, z), 1e-10);
+  std::vector<Pack> draws(matrix.size);
+  for (int i = 0; i < matrix.size * kLanes; ++i) draws[i / kLanes][i % kLanes] = std::sin(i * i);
+  const std::vector<Pack> white = draws;
+  factor.solve_root(draws);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    double squares = 0;
+    for (int i = 0; i < matrix.size; ++i) {
+      x[i] = draws[i][lane];
+      squares += white[i][lane] * white[i][lane];
+    }
+    CHECK_NEAR(dot(x, matrix.times(x)), squares, 1e-10);
+  }
 }
 
 }  // namespace
