@@ -103,33 +103,24 @@ void PopulationAverage::add_pattern(const Pattern& pattern, int first, int end,
   const DrawnFactor factor(prior_precision(inputs));
   const Sobol sobol(inputs.unknown_count(), settings_.seed);
   DrawnVector effects(inputs.unknown_count(), PerDraw(sample.count()));
-  const auto add = [&](int c, int place, const PerDraw& values, double by) {
-    const bool by_rows = std::isnan(times[c][0]);
-    add_scaled(by_rows ? by / static_cast<double>(times[c].size()) : by, values.packs(),
-               sums.values[c][by_rows ? 0 : place]);
-  };
-  const auto add_draws = [&](int c, int place, const PerDraw& values) {
-    add(c, place, values, weight);
-  };
-  const auto add_hazard = [&](int c, int place, FloatHazard hazard) {
-    add_survival(weight, hazard, sums.values[c][place]);
-    return true;
-  };
-  const DrawnVector zeros = effects;
-  for (int node = first; node < end; ++node) {
-    if (!settings_.typical) place_node(sobol, node, nodes(), effects);
-    factor.solve_upper(effects);
-    // A curve that is linear in the effects has its average where they are zero.
-    const auto add_linear = [&](int c, const LinearRows& rows, const InputTable&) {
-      if (node != pattern.first) return true;
-      const InputTable table = inputs.table(zeros);
-      for (int row = 0; row < rows.size(); ++row) {
-        add(c, row, combine(rows.offset(row), rows.terms(row), table.data(), sample.count()),
-            pattern.count);
-      }
+  const auto adder = [&](double by) {
+    const auto add_draws = [&, by](int c, int place, const PerDraw& values) {
+      const bool by_rows = std::isnan(times[c][0]);
+      add_scaled(by_rows ? by / static_cast<double>(times[c].size()) : by, values.packs(),
+                 sums.values[c][by_rows ? 0 : place]);
+    };
+    const auto add_hazard = [&, by](int c, int place, FloatHazard hazard) {
+      add_survival(by, hazard, sums.values[c][place]);
       return true;
     };
-    forecast.run(inputs.table(effects), {add_draws, add_hazard, add_linear});
+    return CurveVisitor{add_draws, add_hazard};
+  };
+  if (!settings_.typical) forecast.take_averages(inputs, factor, adder(weight * (end - first)));
+  const CurveVisitor add = adder(weight);
+  for (int node = first; node < end && !forecast.is_empty(); ++node) {
+    if (!settings_.typical) place_node(sobol, node, nodes(), effects);
+    factor.solve_upper(effects);
+    forecast.run(inputs.table(effects), add);
   }
 }
 

@@ -1,6 +1,6 @@
 // Curves from time 0, averaged at each draw over a cohort's covariates and over the population of
 // its unknown effects. Subjects with equal covariates are forecast once, and share out the nodes of
-// one Sobol rule over the effects.
+// one Sobol rule over the effects, for the curves whose average has no closed form.
 #pragma once
 
 #include <functional>

@@ -40,6 +40,7 @@ class DrawnSheet {
   int rows() const { return static_cast<int>(weights_.size()); }
   // What its rows are, if that is linear in the inputs; else null.
   const LinearRows* as_linear() const;
+  const LinearRows& rows_of(ColumnId design) const { return columns_[design].linear; }
   bool reads(int input) const;
   // Leaves out the terms that no unknown effect enters. Returns whether any remain.
   bool keep_terms_with_effects();

@@ -16,10 +16,10 @@ namespace {
 
 constexpr double kStudentDf = 5;
 constexpr int kTrialLanes = 64;
-constexpr double kNegligibleMisfit = 0.03;
+constexpr double kNegligibleMisfit = 0.02;
 // A chain takes one Student step for each of these that the misfit passes; past the last it is
 // long.
-constexpr std::array kSmallMisfits{0.15, 0.3, 0.5};
+constexpr std::array kSmallMisfits{0.08, 0.2, 0.35, 0.5};
 constexpr int kLeastSteps = 6;
 constexpr int kMostSteps = 150;
 constexpr double kIdleShare = 0.005;  // of the lanes, which may not have moved twice

@@ -32,6 +32,27 @@ Predictors predictors_at(const BoundCohort& cohort, int subject, int outcome,
                          {history.frame, rows, cohort.structure().spec.time, times});
 }
 
+bool mean_is_exponential(const ResponseModel& response) {
+  if (response.marginal) return true;
+  const Family& family = *find_family(response.family);
+  return response.zeros == Zeros::none && !response.sigma_predictor &&
+         (response.link == Link::log || (family.normal && family.domain == Domain::positive));
+}
+
+// Of a row's unknown effects, in their population.
+PerDraw variance_of_effects(std::span<const WeightedInput> terms, const SubjectInputs& inputs,
+                            const DrawnFactor& factor) {
+  PerDraw variance(inputs.sample().count());
+  DrawnVector weights(inputs.unknown_count(), variance);
+  for (const WeightedInput& term : terms) {
+    if (!inputs.known(term.input))
+      add_constant(term.weight, weights[inputs.unknown_of(term.input)]);
+  }
+  factor.solve_lower(weights);
+  for (const PerDraw& weight : weights) add_product(1, weight, weight, variance);
+  return variance;
+}
+
 bool follows_all(const Thinning& thinning, const Sheet& sheet) {
   return std::ranges::all_of(sheet.columns, [&](const Sheet::Column& column) {
     const auto* design = std::get_if<Design>(&column);
@@ -91,6 +112,7 @@ void Forecast::add_trajectory(const BoundCohort& cohort, int subject, int curve,
   } else {
     const PredictorColumns columns = add_predictors(std::move(predictors), blank);
     blank.terms = {add_mean(*made.response, columns, blank)};
+    if (mean_is_exponential(*made.response)) made.exponent = columns.eta;
     if (!made.sheets.emplace_back(blank, inputs).as_linear()) made.thinning = Thinning::of(times);
     if (made.thinning && !follows_all(*made.thinning, blank)) made.thinning.reset();
   }
@@ -146,6 +168,33 @@ void Forecast::draw_means(Trajectory& trajectory, const InputTable& table,
     if (!visit.gap(trajectory.curve, thinning, gap))
       draw_rows(thinning.anchor(gap) + 1, thinning.anchor(gap + 1));
   }
+}
+
+// A linear curve has its average where the effects are zero, and an exponential one is that times
+// exp(variance / 2).
+void Forecast::take_averages(const SubjectInputs& inputs, const DrawnFactor& factor,
+                             const CurveVisitor& visit) {
+  const auto has_closed_form = [](const Trajectory& trajectory) {
+    return trajectory.exponent >= 0 || trajectory.sheets.front().as_linear();
+  };
+  const DrawnVector zeros(inputs.unknown_count(), PerDraw(sample_.count()));
+  const InputTable table = inputs.table(zeros);
+  for (Trajectory& trajectory : trajectories_) {
+    if (!has_closed_form(trajectory)) continue;
+    DrawnSheet& sheet = trajectory.sheets.front();
+    for (int row = 0; row < sheet.rows(); ++row) {
+      PerDraw values(sample_.count());
+      sheet.add_row(row, table, values);
+      if (trajectory.exponent >= 0) {
+        PerDraw rise =
+            variance_of_effects(sheet.rows_of(trajectory.exponent).terms(row), inputs, factor);
+        exponentiate(0.5, rise);
+        multiply(rise, values);
+      }
+      visit.draws(trajectory.curve, row, values);
+    }
+  }
+  std::erase_if(trajectories_, has_closed_form);
 }
 
 void Forecast::run(const InputTable& table, const CurveVisitor& visit) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "predict/curves.hpp"
+#include "predict/drawn_gaussian.hpp"
 #include "predict/event_forecast.hpp"
 
 namespace tenon {
@@ -29,6 +30,11 @@ class Forecast {
            HazardDigits digits, SubjectInputs& inputs);
 
   void run(const InputTable& table, const CurveVisitor& visit);
+  // Visits the trajectories whose average over the effects' population has a closed form, and
+  // leaves them out from then on. The factor is of that population's precision.
+  void take_averages(const SubjectInputs& inputs, const DrawnFactor& factor,
+                     const CurveVisitor& visit);
+  bool is_empty() const { return trajectories_.empty() && events_.empty(); }
 
  private:
   struct Trajectory {
@@ -40,6 +46,7 @@ class Forecast {
     // `Predictors`.
     std::vector<DrawnSheet> sheets;
     std::optional<Thinning> thinning{};  // if it is smooth, and not linear
+    ColumnId exponent = -1;  // its predictor, if it is proportional to the exponential of that
   };
 
   void add_trajectory(const BoundCohort& cohort, int subject, int curve, int outcome,

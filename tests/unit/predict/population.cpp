@@ -112,10 +112,23 @@ TEST(random_effects_are_averaged_over_or_put_at_zero) {
   const double averaged = posterior_mean(fit, [&](auto p) {
     return typical(p) * std::exp(std::pow(p("sd[id,bili.Intercept]"), 2) / 2);
   });
-  CHECK_NEAR(predict_population(fit, {.times = {2}}).curves[0].values[0].mean, averaged,
-             0.01 * averaged);
+  CHECK_NEAR(predict_population(fit, {.times = {2}}).curves[0].values[0].mean, averaged, 1e-10);
   CHECK_NEAR(predict_population(fit, {.times = {2}, .typical = true}).curves[0].values[0].mean,
              posterior_mean(fit, typical), 1e-10);
+}
+
+TEST(a_share_is_averaged_over_nodes) {
+  const Fit fit =
+      few_draws(pbc_model(outcome("y", "visits.csv", "I(bili > 2) ~ 1 + (1 | id)", "binomial")));
+  const auto share = [](const ParametersAt& p) {
+    const double mean = p("beta[y,Intercept]"), sd = p("sd[id,y.Intercept]");
+    return integral(-8, 8, 400, [&](double z) {
+      return std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi) /
+             (1 + std::exp(-mean - sd * z));
+    });
+  };
+  CHECK_NEAR(predict_population(fit, {.times = {2}}).curves[0].values[0].mean,
+             posterior_mean(fit, share), 5e-4);
 }
 
 TEST(one_arm_of_many_subjects_can_be_cancelled_midway) {
