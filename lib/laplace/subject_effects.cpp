@@ -78,6 +78,28 @@ double SubjectEffects::node_effect(int block, int lane, int node) const {
          maps_[2 * size_t(block) + 1][lane] * rule_.nodes[node][lane];
 }
 
+inline void SubjectEffects::map_lane(int block, int lane, const double* z, int32_t subject) {
+  const int q = blocks_.effects;
+  const Pack* mean = &maps_[size_t(block) * q * (q + 1)];
+  const Pack* w = mean + q;
+  const double centre = baskets_ ? prior_mean(block, lane) : 0;
+  for (int j = 0; j < q; ++j) {
+    double effect = centre + mean[j][lane];
+    for (int i = j; i < q; ++i) effect += w[i * q + j][lane] * z[i];
+    effects_[size_t(subject) * q + blocks_.effect_order[j]] = effect;
+  }
+}
+
+void SubjectEffects::place_all(const Pack* z) {
+  std::vector<double> own(blocks_.effects);
+  for (int place = 0; place < std::ssize(blocks_.subjects); ++place) {
+    if (blocks_.subjects[place] < 0) continue;
+    for (size_t i = 0; i < own.size(); ++i)
+      own[i] = z[place / kLanes * own.size() + i][place % kLanes];
+    map_lane(place / kLanes, place % kLanes, own.data(), blocks_.subjects[place]);
+  }
+}
+
 template <class FillActive>
 void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
   const int q = blocks_.effects;
@@ -85,8 +107,6 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
   std::vector<double> z(q);
   random.fill_normal(normals_);
   for (int block = 0; q > 0 && block < blocks_.count(); ++block) {
-    const Pack* mean = &maps_[size_t(block) * q * (q + 1)];
-    const Pack* w = mean + q;
     for (int place = 0; place < (baskets_ ? kBasketsPerBlock : kLanes); ++place) {
       const int32_t subject = blocks_.subjects[size_t(block) * kLanes + place];
       if (subject < 0) continue;
@@ -94,11 +114,7 @@ void SubjectEffects::map_subjects(Random& random, FillActive fill_active) {
       const int lane = on_its_own ? place + kBasketsPerBlock : place;
       for (int i = 0; i < first; ++i) z[i] = normals_[size_t(subject) * first + i];
       fill_active(block, place, lane, z.data() + first);
-      for (int j = 0; j < q; ++j) {
-        double effect = prior_mean(block, lane) + mean[j][lane];
-        for (int i = j; i < q; ++i) effect += w[i * q + j][lane] * z[i];
-        effects_[size_t(subject) * q + blocks_.effect_order[j]] = effect;
-      }
+      map_lane(block, lane, z.data(), subject);
     }
   }
 }

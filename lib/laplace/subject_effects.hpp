@@ -24,6 +24,8 @@ class SubjectEffects {
   // a draw at that point.
   std::span<const Pack> weigh(std::span<const double> point, const SubjectRule& rule);
   void place(const Pack* z, Random& random);
+  // The same with a z for every effect, `effects` packs per block. Not for baskets.
+  void place_all(const Pack* z);
 
   // Effect k of subject i is at i * effects + k.
   std::span<const double> effects() const { return effects_; }
@@ -41,6 +43,7 @@ class SubjectEffects {
   void evaluate(std::span<const double> point, Nodes nodes);
   int pick_node(int block, int lane, double uniform) const;
   double prior_mean(int block, int lane) const;
+  void map_lane(int block, int lane, const double* z, int32_t subject);
   template <class FillActive>
   void map_subjects(Random& random, FillActive fill_active);
 

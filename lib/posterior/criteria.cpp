@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -26,15 +27,36 @@ constexpr double kFirstLookBudget = 2e8;
 constexpr double kSecondLookBudget = 2e9;
 constexpr double kSecondLookPointValues = 1e8;
 
+// The mean and the variance.
+std::pair<double, double> moments_of(std::span<const double> values,
+                                     std::span<const double> weights) {
+  if (weights.empty()) {
+    const double mean = mean_of(values);
+    return {mean, variance_of(values, mean)};
+  }
+  const Eigen::Index count = std::ssize(values);
+  const auto x = Eigen::ArrayXd::Map(values.data(), count);
+  const auto w = Eigen::ArrayXd::Map(weights.data(), count);
+  const double mean = (w * x).mean();
+  return {mean, (w * (x - mean).square()).sum() / double(count - 1)};
+}
+
 // The columns whose quadratics lack a tenth or less of their spread, or of a typical one's.
-std::vector<int> close_fits(const Matrix& values, const Matrix& residuals) {
-  const Vector spread = (values.rowwise() - values.colwise().mean().eval()).colwise().squaredNorm();
-  const double typical = spread.mean();
+std::vector<int> close_fits(const Quadratics& fitted) {
+  const double typical = fitted.variance.mean();
   std::vector<int> columns;
-  for (int k = 0; k < values.cols(); ++k) {
-    if (100 * residuals.col(k).squaredNorm() <= std::max(spread[k], typical)) columns.push_back(k);
+  for (int k = 0; k < fitted.variance.size(); ++k) {
+    const double misfit = fitted.residuals.col(k).squaredNorm() / double(fitted.residuals.rows()) +
+                          fitted.far_share * fitted.far_residuals.col(k).squaredNorm();
+    if (100 * misfit <= std::max(fitted.variance[k], typical)) columns.push_back(k);
   }
   return columns;
+}
+
+Vector sum_of_columns(const Matrix& matrix, const std::vector<int>& columns) {
+  Vector sum = Vector::Zero(matrix.rows());
+  for (const int column : columns) sum += matrix.col(column);
+  return sum;
 }
 
 // Fills in the units' criteria: from quadratics where those fit, and otherwise from the draws.
@@ -54,24 +76,17 @@ class Assessor {
   }
 
   Criteria assess() && {
-    use_quadratics();
-    // From few draws, a high k may be chance.
-    const double share = double(open_.size()) / pointwise_.units();
-    const bool can_look_again = first_ < all_ &&
-                                share * draw_cost_ * double(all_) < kSecondLookBudget &&
-                                pointwise_.dimension() * double(all_) < kSecondLookPointValues;
-    const size_t count = can_look_again && 8 * first_ > 7 * all_ ? all_ : first_;
     criteria_.draws = first_;
-    if (!open_.empty() && !use_draws(count, can_look_again && count < all_)) use_draws(all_, false);
+    criteria_.threshold = pareto_threshold(first_);
+    use_quadratics();
+    if (!open_.empty()) use_draws();
     criteria_.unreliable = static_cast<int>(std::ranges::count_if(
         criteria_.units, [&](const UnitCriteria& unit) { return is_unreliable(unit); }));
     return std::move(criteria_);
   }
 
  private:
-  bool is_unreliable(const UnitCriteria& unit) const {
-    return unit.pareto_k > pareto_threshold(criteria_.draws);
-  }
+  bool is_unreliable(const UnitCriteria& unit) const { return unit.pareto_k > criteria_.threshold; }
 
   bool quadratics_pay(Eigen::Index points) const {
     constexpr double kTermNanoseconds = 0.05;
@@ -88,19 +103,29 @@ class Assessor {
     const Matrix draws = white.rows(Eigen::Index(first_));
     std::vector<int32_t> waiting = std::exchange(open_, {});
     for (; !waiting.empty() && quadratics_pay(points); points *= 3) {
-      const Matrix design = white.design(points);
-      const QuadraticFit quadratic(design);
+      const QuadraticFit quadratic(white, points);
       std::vector<int32_t> again;
-      pointwise_.evaluate(white.points(design), waiting, progress_, [&](const UnitValues& values) {
+      const auto assess_group = [&](const UnitValues& values) {
         const Quadratics fitted = quadratic.fit(values.at_points);
-        const std::vector<int> close = close_fits(values.at_points, fitted.residuals);
-        if (is_sum_close(fitted.residuals, close)) {
+        const std::vector<int> close = close_fits(fitted);
+        const double tolerance = sum_tolerance(values.units.size());
+        // The design's moments cancel over half of the misfit near it, but know nothing of far
+        // draws.
+        const double far = fitted.far_share * sum_of_columns(fitted.far_residuals, close).sum();
+        const double near = 0.5 * sum_of_columns(fitted.residuals, close).norm() / double(points);
+        // Where many quadratics fail, the posterior has a tail that misleads the others too.
+        const bool is_hopeless =
+            10 * close.size() < 9 * values.units.size() || !(std::abs(far) < tolerance);
+        if (!is_hopeless && std::hypot(near, far) <= tolerance) {
           settle(values, fitted.coefficients, close, draws);
         } else {
-          again.insert(again.end(), values.units.begin(), values.units.end());
+          std::ranges::copy(values.units, std::back_inserter(is_hopeless ? open_ : again));
         }
         return true;
-      });
+      };
+      UnitPoints evaluated(quadratic.points());
+      evaluated.mean = white.mean();
+      pointwise_.evaluate(evaluated, waiting, progress_, assess_group);
       waiting = std::move(again);
     }
     open_.insert(open_.end(), waiting.begin(), waiting.end());
@@ -109,15 +134,11 @@ class Assessor {
 
   // The quadratics have the moments of all the draws, and may err by what that gains over a first
   // look. The log likelihood's variance is about half the dimension.
-  bool is_sum_close(const Matrix& residuals, const std::vector<int>& columns) const {
+  double sum_tolerance(size_t units) const {
     constexpr double kNegligible = 0.015;
-    constexpr double kUnmatched = 0.5;  // of the misfit; the design's moments cancel the rest
     const double gain = 0.5 * pointwise_.dimension() * (1 / double(first_) - 1 / double(all_));
-    const double share = double(residuals.cols()) / pointwise_.units();
-    Vector sum = Vector::Zero(residuals.rows());
-    for (const int column : columns) sum += residuals.col(column);
-    const double error = kUnmatched * sum.norm() / double(sum.size());
-    return error * error <= share * std::max(kNegligible * kNegligible, gain);
+    return std::sqrt(std::max(kNegligible * kNegligible, gain) * double(units) /
+                     pointwise_.units());
   }
 
   // A heavy tail lies where a quadratic has seen no points, so such a unit stays open too.
@@ -143,21 +164,42 @@ class Assessor {
     }
   }
 
+  void use_draws() {
+    if (const auto weighted = pointwise_.weighted_points(progress_)) {
+      use_points(*weighted, false);
+      return;
+    }
+    // From few draws, a high k may be chance.
+    const double share = double(open_.size()) / pointwise_.units();
+    const bool can_look_again = first_ < all_ &&
+                                share * draw_cost_ * double(all_) < kSecondLookBudget &&
+                                pointwise_.dimension() * double(all_) < kSecondLookPointValues;
+    const bool skips_first = can_look_again && 8 * first_ > 7 * all_;
+    if (skips_first ||
+        !use_points(UnitPoints(pointwise_.points(first_, progress_)), can_look_again))
+      use_points(UnitPoints(pointwise_.points(all_, progress_)), false);
+  }
+
   // For the open units. If it may, it gives up at a high k, and returns false.
-  bool use_draws(size_t count, bool may_give_up) {
-    criteria_.draws = count;
+  bool use_points(const UnitPoints& points, bool may_give_up) {
+    criteria_.draws = points.columns.cols();
+    criteria_.threshold =
+        pareto_threshold(points.weights.size() > 0 ? kWeightedLike : criteria_.draws);
     bool goes_on = true;
-    const auto assess_group = [&](const UnitValues& values) {
+    pointwise_.evaluate(points, open_, progress_, [&](const UnitValues& values) {
       parallel_for(static_cast<int>(values.units.size()), threads_, [&](int k, int) {
-        criteria_.units[values.units[k]] =
-            unit_criteria(column_of(values.at_points, k), values.at_mean[k]);
+        const int32_t unit = values.units[k];
+        std::span<const double> weights;
+        if (points.weights.size() > 0)
+          weights = column_of(points.weights, pointwise_.subject_of(unit));
+        criteria_.units[unit] =
+            unit_criteria(column_of(values.at_points, k), values.at_mean[k], weights);
       });
       goes_on = !may_give_up || std::ranges::none_of(values.units, [&](int32_t unit) {
         return is_unreliable(criteria_.units[unit]);
       });
       return goes_on;
-    };
-    pointwise_.evaluate(pointwise_.points(count, progress_), open_, progress_, assess_group);
+    });
     return goes_on;
   }
 
@@ -177,8 +219,7 @@ void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& 
     criteria.warnings.push_back(fmt::format(
         "Pareto k is above {:.2f} for {} of {}, so LOO and WAIC may be too optimistic there. The "
         "part \"pointwise\" shows which; refit without each to be sure.",
-        pareto_threshold(criteria.draws), criteria.unreliable,
-        count_of(std::ssize(criteria.units), "unit")));
+        criteria.threshold, criteria.unreliable, count_of(std::ssize(criteria.units), "unit")));
   }
   if (!model.too_many.empty()) {
     criteria.warnings.push_back(
@@ -197,15 +238,16 @@ void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& 
 
 }  // namespace
 
-UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean) {
-  const double mean = mean_of(log_likelihood);
+UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean,
+                           std::span<const double> weights) {
+  const auto [mean, p_waic] = moments_of(log_likelihood, weights);
   if (!std::isfinite(mean)) {
     throw Error(Status::numerical,
                 "the likelihood is zero or not finite at one of the posterior's draws, so the "
                 "criteria are undefined. Check the fit's warnings, or use firmer priors.");
   }
-  const auto [fitted, loo, pareto_k] = leave_out(log_likelihood);
-  const double p_waic = variance_of(log_likelihood, mean);
+  const auto [fitted, loo, pareto_k] =
+      weights.empty() ? leave_out(log_likelihood) : leave_out(log_likelihood, weights);
   const double p_dic = 2 * (at_mean - mean);
   return {loo, fitted - loo, pareto_k, fitted - p_waic, p_waic, at_mean - p_dic, p_dic};
 }

@@ -19,13 +19,16 @@ struct UnitCriteria {
   double elpd_dic, p_dic;
 };
 
-// From a unit's log likelihood at each draw, and at the posterior mean.
-UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean);
+// From a unit's log likelihood at each draw, and at the posterior mean. Weights, if the draws
+// have them, have mean 1.
+UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean,
+                           std::span<const double> weights = {});
 
 struct Criteria {
   std::vector<UnitCriteria> units;
   size_t draws = 0;
-  int unreliable = 0;                                // units whose Pareto k is too high
+  double threshold = 0;                              // above which a Pareto k is too high
+  int unreliable = 0;                                // units whose k is
   std::vector<std::string> integrated, conditioned;  // grouping factors
   std::vector<std::string> warnings;
 };

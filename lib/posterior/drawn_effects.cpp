@@ -54,6 +54,10 @@ DrawnEffects::DrawnEffects(const Fit& fit, int threads, Tails tails)
 
 DrawnEffects::~DrawnEffects() = default;
 
+const NestedDensity* DrawnEffects::density() const {
+  return sampler_ ? &sampler_->density : nullptr;
+}
+
 std::vector<double> DrawnEffects::kept(size_t draw) const {
   std::vector<double> effects;
   if (const auto& prior = fit_.structure->layout.baskets) {

@@ -10,6 +10,8 @@
 
 namespace tenon {
 
+class NestedDensity;
+
 // The posterior mean of the point (x, u).
 std::vector<double> mean_point(const Fit& fit);
 
@@ -29,6 +31,9 @@ class DrawnEffects {
   using Visitor = std::function<void(int place, std::span<const double> effects, int thread)>;
   // Those that the fit kept, or else drawn given each point. They depend only on the list.
   void visit(std::span<const size_t> draws, const Visitor& visitor) const;
+
+  // That from which they are drawn; null if the fit kept them.
+  const NestedDensity* density() const;
 
  private:
   struct Sampler;

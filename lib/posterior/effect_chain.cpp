@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "posterior/effect_proposal.hpp"
+
 namespace tenon {
 namespace {
 
-// A proposal is x + kCube x^3 + kFifth x^5 for a normal x, since the target's tails may be heavier.
-constexpr double kCube = 0.02, kFifth = 0.004;
+constexpr double kStretch = 0.02;
 constexpr double kTrialSticks = 4;  // that a trial would see at the allowed share
-
-std::span<double> lanes_of(std::span<Pack> packs) {
-  return {reinterpret_cast<double*>(packs.data()), packs.size() * kLanes};
-}
 
 }  // namespace
 
@@ -44,8 +41,6 @@ std::span<const double> EffectChain::draw(std::span<const double> point, Random&
   return effects_.effects();
 }
 
-// A node's weight is to be the normal density over the proposal's. The Jacobian in that is kept
-// apart, which saves its logarithm.
 void EffectChain::write_nodes(Random& random) {
   const size_t r = blocks_.active, size = proposals_ + 1, count = blocks_.count() * size;
   rule_.variants = blocks_.count();
@@ -57,21 +52,11 @@ void EffectChain::write_nodes(Random& random) {
     random.fill_normal(lanes_of(own.subspan(r)));
   }
   for (size_t node = 0; node < count; ++node) {
-    Pack log_weight{}, jacobian = broadcast(1);
-    for (size_t i = node * r; i < (node + 1) * r; ++i) {
-      const Pack x = node_normals_[i];
-      Pack z;
-#pragma GCC unroll 8
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const double square = x[lane] * x[lane], fourth = square * square;
-        z[lane] = x[lane] * (1 + kCube * square + kFifth * fourth);
-        log_weight[lane] += 0.5 * (square - z[lane] * z[lane]);
-        jacobian[lane] *= 1 + 3 * kCube * square + 5 * kFifth * fourth;
-      }
-      rule_.nodes[i] = z;
-    }
-    rule_.log_weights[node] = log_weight;
-    jacobians_[node] = jacobian;
+    ProposalRatio ratio;
+    for (size_t i = node * r; i < (node + 1) * r; ++i)
+      rule_.nodes[i] = ratio.stretch(node_normals_[i], kStretch);
+    rule_.log_weights[node] = ratio.exponent;
+    jacobians_[node] = ratio.jacobian;
   }
 }
 

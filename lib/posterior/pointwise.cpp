@@ -3,15 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "numeric/log_sum.hpp"
 #include "numeric/matrix_product.hpp"
 #include "numeric/parallel.hpp"
+#include "posterior/weighted_effects.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr size_t kProbeDraws = 8;
+constexpr size_t kLeastWeighted = 1024, kMostWeighted = 4096;  // draws
 constexpr size_t kMaxPointValues = 125'000'000;
 constexpr Eigen::Index kGroupValues = 1 << 19;
 constexpr Eigen::Index kLeastGroup = 256;  // units, which share the work of moving to a point
@@ -64,9 +67,8 @@ double Pointwise::cost() const {
   return cost;
 }
 
-Matrix Pointwise::points(size_t count, const Progress& progress) const {
+Matrix Pointwise::points_without_effects(std::span<const size_t> draws) const {
   const Draws& shared = fit_.draws().points;
-  const std::vector<size_t> draws = spread_draws(fit_, count);
   const int size = shared.variables() + model_.appended;
   if (size * draws.size() > kMaxPointValues) {
     throw Error(
@@ -77,18 +79,53 @@ Matrix Pointwise::points(size_t count, const Progress& progress) const {
   }
   Matrix points = Matrix::Zero(size, std::ssize(draws));
   for (int d = 0; d < points.cols(); ++d) shared.get(draws[d], column_of(points, d));
+  return points;
+}
+
+Matrix Pointwise::points(size_t count, const Progress& progress) const {
+  const std::vector<size_t> draws = spread_draws(fit_, count);
+  Matrix points = points_without_effects(draws);
   if (!effects_) return points;
   effects_->visit(draws, [&](int d, std::span<const double> effects, int thread) {
     if (thread == 0) progress.report("drawing effects", double(d) / double(draws.size()));
-    std::copy_n(effects.begin(), model_.appended, points.col(d).begin() + shared.variables());
+    std::copy_n(effects.begin(), model_.appended, points.col(d).end() - model_.appended);
   });
   return points;
 }
 
-void Pointwise::evaluate(const Matrix& points, std::span<const int32_t> units,
+// They lessen only the error that comes from the effects, so few of those need more draws.
+std::optional<UnitPoints> Pointwise::weighted_points(const Progress& progress) const {
+  constexpr int kDrawsPerParameter = 8;  // for the weights' dependence on them to be measured
+  const NestedDensity* density = effects_ ? effects_->density() : nullptr;
+  const int shared = dimension() - model_.appended;
+  const size_t wanted = std::bit_ceil(4 * kMostWeighted * shared / std::max(1, dimension()));
+  const std::vector<size_t> draws =
+      spread_draws(fit_, std::clamp(wanted, kLeastWeighted, kMostWeighted));
+  if (density == nullptr || model_.subject_of_unit.empty() ||
+      kDrawsPerParameter * shared > std::ssize(draws)) {
+    return std::nullopt;
+  }
+  Matrix columns = points_without_effects(draws);
+  Matrix weights = draw_weighted_effects(*density, columns, threads_, progress);
+  if (weights.size() == 0) return std::nullopt;
+  UnitPoints points(std::move(columns));
+  const int effects = density->blocks().effects;
+  points.mean.tail(model_.appended).setZero();
+  for (int d = 0; d < weights.rows(); ++d) {
+    for (int subject = 0, k = shared; k < dimension(); ++subject) {
+      const double weight = weights(d, subject) / double(weights.rows());
+      for (const int end = k + effects; k < end; ++k)
+        points.mean[k] += weight * points.columns(k, d);
+    }
+  }
+  points.weights = std::move(weights);
+  return points;
+}
+
+void Pointwise::evaluate(const UnitPoints& given, std::span<const int32_t> units,
                          const Progress& progress,
                          const std::function<bool(const UnitValues&)>& visitor) {
-  const Vector mean = points.rowwise().mean();
+  const Matrix& points = given.columns;
   const size_t most = std::max({kLeastGroup, kGroupValues / points.cols(), points.rows() / 2});
   const size_t groups = std::max<size_t>(1, units.size() / most);
   const size_t size = (units.size() + groups - 1) / groups;
@@ -110,7 +147,7 @@ void Pointwise::evaluate(const Matrix& points, std::span<const int32_t> units,
     values.at_points.resize(points.cols(), std::ssize(values.units));
     fill_values(integrals, points, threads_, report, values.at_points);
     values.at_mean.resize(std::ssize(values.units));
-    sum_components(integrals, span_of(mean), 0, span_of(values.at_mean));
+    sum_components(integrals, span_of(given.mean), 0, span_of(values.at_mean));
     if (!visitor(values)) return;
   }
 }

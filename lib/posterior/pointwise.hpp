@@ -5,12 +5,21 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "numeric/progress.hpp"
 #include "posterior/drawn_effects.hpp"
 #include "posterior/unit_integrals.hpp"
 
 namespace tenon {
+
+struct UnitPoints {
+  Matrix columns;
+  Vector mean;
+  Matrix weights{};  // a row per point and a column per subject; or empty, for ones
+
+  explicit UnitPoints(Matrix points) : columns(std::move(points)), mean(columns.rowwise().mean()) {}
+};
 
 // Some units' log likelihoods.
 struct UnitValues {
@@ -33,13 +42,20 @@ class Pointwise {
 
   // Those of spread_draws().
   Matrix points(size_t count, const Progress& progress) const;
+  // The same with weighted effects, which need far fewer draws; none if those do not suit the
+  // model.
+  std::optional<UnitPoints> weighted_points(const Progress& progress) const;
+  // The column of a unit's weights.
+  int32_t subject_of(int32_t unit) const { return model_.subject_of_unit[unit]; }
 
   // Hands over the units, which ascend, in groups whose values stay in the cache. It stops if the
   // visitor returns false.
-  void evaluate(const Matrix& points, std::span<const int32_t> units, const Progress& progress,
+  void evaluate(const UnitPoints& points, std::span<const int32_t> units, const Progress& progress,
                 const std::function<bool(const UnitValues&)>& visitor);
 
  private:
+  Matrix points_without_effects(std::span<const size_t> draws) const;
+
   const Fit& fit_;
   const UnitModel& model_;
   const int threads_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -66,8 +68,8 @@ Pareto fit_pareto(std::span<const double> ascending) {
   return {(n * shape + 5) / (n + 10), -shape / theta};
 }
 
-// Of a few values, by counting those below each: there is no branch to guess wrong.
-std::vector<double> ascending_of(std::span<const double> values) {
+// How many of a few values are below each. Unlike a sort, it has no branch to guess wrong.
+std::vector<double> ranks_of(std::span<const double> values) {
   std::vector<double> ranks(values.size());
   transform(values, ranks.data(), [&](Vec x) HWY_ATTR {
     Vec below[2] = {splat(0), splat(0)};
@@ -78,6 +80,11 @@ std::vector<double> ascending_of(std::span<const double> values) {
     for (const double other : values) count(other);
     return below[0] + below[1];
   });
+  return ranks;
+}
+
+std::vector<double> ascending_of(std::span<const double> values) {
+  const std::vector<double> ranks = ranks_of(values);
   std::vector<double> sorted(values.size(), -kVecInfinity);
   for (size_t i = 0; i < values.size(); ++i) sorted[static_cast<int>(ranks[i])] = values[i];
   for (size_t i = 1; i < sorted.size(); ++i) sorted[i] = std::max(sorted[i], sorted[i - 1]);
@@ -90,21 +97,20 @@ struct SmoothedTail {
   double added_draws = 0;  // the sum of each ratio's relative change
 };
 
-// The ratios are at most 1, and are reordered.
-SmoothedTail smooth_tail(std::span<double> ratios) {
+size_t tail_length(size_t draws) {
+  const auto count = static_cast<double>(draws);
+  return static_cast<size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
+}
+
+// The tail ascends from the cutoff to at most 1.
+SmoothedTail smooth_tail(std::span<const double> tail, double cutoff) {
   constexpr size_t kShortestTail = 5;
   constexpr double kRounding = 1e-10, kLeastCutoff = 1e-250;
-  const auto count = static_cast<double>(ratios.size());
-  const double length = std::ceil(std::min(0.2 * count, 3 * std::sqrt(count)));
-  if (length < kShortestTail) return {INFINITY};
-
-  const size_t rest = ratios.size() - static_cast<size_t>(length);
-  settle_places(ratios, {rest - 1});
-  const double cutoff = ratios[rest - 1];
-  const std::vector<double> tail = ascending_of(ratios.subspan(rest));
+  if (tail.size() < kShortestTail) return {INFINITY};
   if (tail.front() > 1 - kRounding) return {kUndefined};
   if (cutoff < kLeastCutoff) return {INFINITY};
 
+  const auto length = static_cast<double>(tail.size());
   std::vector<double> work(tail.size());
   transform(tail, work.data(), [cutoff](Vec x) HWY_ATTR { return x - cutoff; });
   const Pareto pareto = fit_pareto(work);
@@ -124,20 +130,83 @@ SmoothedTail smooth_tail(std::span<double> ratios) {
 // A ratio is the least likelihood over the draw's, so an unsmoothed one times its own is constant.
 LeftOut leave_unit_out(std::span<const double> log_likelihood) {
   const auto count = static_cast<double>(log_likelihood.size());
+  const auto lesser = [](Vec a, Vec b) HWY_ATTR { return hn::Min(a, b); };
   const double least =
-      std::ranges::min(fold(log_likelihood, kVecInfinity, kVecInfinity, [](Vec a, Vec b) HWY_ATTR {
-                         return hn::Min(a, b);
-                       }).lane);
+      std::ranges::min(fold(log_likelihood, kVecInfinity, kVecInfinity, lesser).lane);
   std::vector<double> ratios(log_likelihood.size());
   transform(log_likelihood, ratios.data(), [least](Vec x) HWY_ATTR { return exp(least - x); });
   const double weight = sum_of(ratios, 0, [](Vec x) HWY_ATTR { return x; });
   double log_total =
       least + std::log(sum_of(ratios, kVecInfinity, [](Vec x) HWY_ATTR { return 1.0 / x; }));
   if (std::isinf(log_total)) log_total = tenon::log_sum_exp(log_likelihood);
-  const SmoothedTail tail = smooth_tail(ratios);
+
+  const size_t rest = std::max<size_t>(1, ratios.size() - tail_length(ratios.size()));
+  settle_places(ratios, {rest - 1});
+  const SmoothedTail tail =
+      smooth_tail(ascending_of(std::span(ratios).subspan(rest)), ratios[rest - 1]);
   return {log_total - std::log(count),
           least + std::log((count + tail.added_draws) / (weight + tail.added_weight)),
           tail.pareto_k};
+}
+
+// The `count` largest of `draws` evenly spaced quantiles of weighted values, ascending.
+std::vector<double> top_quantiles(std::span<const double> values, std::span<const double> weights,
+                                  size_t draws, size_t count) {
+  const double step = static_cast<double>(values.size()) / static_cast<double>(draws);
+  std::vector<double> top(values.begin(), values.end()), quantiles(count);
+  std::vector<uint32_t> places(values.size());
+  for (auto tried = static_cast<size_t>(2 * step * static_cast<double>(count)) + 1;; tried *= 2) {
+    const size_t rest = values.size() - std::min(tried, values.size());
+    settle_places(top, {rest});
+    const double lowest = top[rest];
+    size_t size = 0;
+    for (uint32_t i = 0; i < values.size(); ++i) {
+      places[size] = i;
+      size += values[i] >= lowest;
+    }
+    std::vector<double> kept(size);
+    for (size_t i = 0; i < size; ++i) kept[i] = values[places[i]];
+    const std::vector<double> ranks = ranks_of(kept);
+    std::vector<double> sorted(size), shares(size);
+    for (size_t i = 0; i < size; ++i) {
+      sorted[static_cast<int>(ranks[i])] = kept[i];
+      shares[static_cast<int>(ranks[i])] += weights[places[i]];
+    }
+    // Each value is written where its share starts, and then carried down to the next.
+    std::ranges::fill(quantiles, kVecInfinity);
+    double above = 0.5;
+    for (size_t i = size; i-- > 0 && above < static_cast<double>(count);) {
+      if (shares[i] > 0) quantiles[count - 1 - static_cast<int>(above)] = sorted[i];
+      above += shares[i] / step;
+    }
+    if (above < static_cast<double>(count) && rest > 0) continue;
+    for (size_t i = count - 1; i-- > 0;) quantiles[i] = std::min(quantiles[i], quantiles[i + 1]);
+    return quantiles;
+  }
+}
+
+LeftOut leave_weighted_unit_out(std::span<const double> log_likelihood,
+                                std::span<const double> weights) {
+  const auto count = static_cast<double>(weights.size());
+  std::vector<double> work(weights.size());
+  const auto weighted_mean = [&] {
+    return std::transform_reduce(work.begin(), work.end(), weights.begin(), 0.0) / count;
+  };
+  const auto greater = [](Vec a, Vec b) HWY_ATTR { return hn::Max(a, b); };
+  const double most =
+      std::ranges::max(fold(log_likelihood, -kVecInfinity, -kVecInfinity, greater).lane);
+  transform(log_likelihood, work.data(), [most](Vec x) HWY_ATTR { return exp(x - most); });
+  const double fitted = most + std::log(weighted_mean());
+  // A draw far out may be hundreds below the rest, with a weight to match.
+  transform(work, work.data(), [](Vec x) HWY_ATTR { return 1.0 / hn::Max(x, splat(1e-300)); });
+  const double mean_ratio = weighted_mean();
+
+  std::vector<double> top =
+      top_quantiles(work, weights, kWeightedLike, tail_length(kWeightedLike) + 1);
+  const double largest = top.back();
+  transform(top, top.data(), [largest](Vec x) HWY_ATTR { return x * (1 / largest); });
+  const SmoothedTail tail = smooth_tail(std::span(top).subspan(1), top.front());
+  return {fitted, most - std::log(mean_ratio), tail.pareto_k};
 }
 
 }  // namespace
@@ -148,9 +217,14 @@ HWY_AFTER_NAMESPACE();
 namespace tenon {
 
 HWY_EXPORT(leave_unit_out);
+HWY_EXPORT(leave_weighted_unit_out);
 
 LeftOut leave_out(std::span<const double> log_likelihood) {
   return HWY_DYNAMIC_DISPATCH(leave_unit_out)(log_likelihood);
+}
+
+LeftOut leave_out(std::span<const double> log_likelihood, std::span<const double> weights) {
+  return HWY_DYNAMIC_DISPATCH(leave_weighted_unit_out)(log_likelihood, weights);
 }
 
 double pareto_threshold(size_t draws) {

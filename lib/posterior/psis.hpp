@@ -20,6 +20,11 @@ struct LeftOut {
 // From its finite log likelihood at each draw.
 LeftOut leave_out(std::span<const double> log_likelihood);
 
+// The same from draws that reach far into the tails, with importance weights whose mean is 1. Their
+// ratios are not smoothed, and k is that of so many plain draws.
+inline constexpr size_t kWeightedLike = 4096;
+LeftOut leave_out(std::span<const double> log_likelihood, std::span<const double> weights);
+
 // The k above which an estimate from that many draws cannot be trusted.
 double pareto_threshold(size_t draws);
 

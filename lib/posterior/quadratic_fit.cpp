@@ -6,9 +6,12 @@
 
 #include "numeric/dense_cholesky.hpp"
 #include "numeric/matrix_product.hpp"
+#include "numeric/sort.hpp"
 
 namespace tenon {
 namespace {
+
+constexpr Eigen::Index kFarDraws = 12;
 
 // Gives the rows mean zero and unit covariance, and returns the root of the one that they had.
 Matrix whiten_rows(Matrix& rows) {
@@ -100,6 +103,14 @@ Matrix WhiteDraws::design(Eigen::Index count) const {
   return design;
 }
 
+Matrix WhiteDraws::furthest(Eigen::Index count) const {
+  const Vector distances = white_.rowwise().squaredNorm();
+  const std::vector<IndexedValue> sorted = sort_with_indices(span_of(distances));
+  Matrix far(count, white_.cols());
+  for (Eigen::Index k = 0; k < count; ++k) far.row(k) = white_.row(sorted.end()[-1 - k].index);
+  return far;
+}
+
 Matrix WhiteDraws::points(const Matrix& rows) const {
   Matrix points;
   multiply(root_, rows.transpose(), points);
@@ -111,20 +122,29 @@ Eigen::Index QuadraticFit::least_size(Eigen::Index dimension) {
   return terms + std::max<Eigen::Index>(terms / 4, 48);
 }
 
-QuadraticFit::QuadraticFit(Matrix design) : design_(std::move(design)) {
-  const Eigen::Index size = quadratic_size(design_.cols());
+QuadraticFit::QuadraticFit(const WhiteDraws& draws, Eigen::Index size)
+    : rows_(size + kFarDraws, draws.dimension()), far_share_(1 / double(draws.count())) {
+  rows_ << draws.design(size), draws.furthest(kFarDraws);
+  points_ = draws.points(rows_);
+  const Eigen::Index count = quadratic_size(draws.dimension());
   Matrix terms;
-  multiply_quadratic_terms(design_, Matrix::Identity(size, size), terms);
+  multiply_quadratic_terms(rows_.topRows(size), Matrix::Identity(count, count), terms);
   solver_ = least_squares_solver(terms);
 }
 
 Quadratics QuadraticFit::fit(const Matrix& values) const {
+  const Eigen::Index size = solver_.cols();
+  const Matrix near = values.topRows(size);
   Quadratics made;
-  multiply(solver_, values, made.coefficients);
-  multiply_quadratic_terms(design_, made.coefficients, made.residuals);
-  const auto points = static_cast<double>(solver_.cols());
+  multiply(solver_, near, made.coefficients);
+  made.variance =
+      (near.rowwise() - near.colwise().mean().eval()).colwise().squaredNorm() / double(size);
+  Matrix fitted;
+  multiply_quadratic_terms(rows_, made.coefficients, fitted);
   made.residuals =
-      (values - made.residuals) * std::sqrt(points / (points - double(solver_.rows())));
+      (near - fitted.topRows(size)) * std::sqrt(double(size) / double(size - solver_.rows()));
+  made.far_residuals = values.bottomRows(kFarDraws) - fitted.bottomRows(kFarDraws);
+  made.far_share = far_share_;
   return made;
 }
 

@@ -16,10 +16,15 @@ class WhiteDraws {
   // Draws are columns. If not `in_even_order`, a few of them are taken by thinning.
   WhiteDraws(const Matrix& draws, bool in_even_order);
 
+  const Vector& mean() const { return mean_; }
+  Eigen::Index count() const { return white_.rows(); }
+  Eigen::Index dimension() const { return white_.cols(); }
   // So many of them, moved to keep that mean and covariance; a row each.
   Matrix rows(Eigen::Index count) const;
   // The same, moved further to have nearly the third moments of all.
   Matrix design(Eigen::Index count) const;
+  // Those that are furthest from the mean.
+  Matrix furthest(Eigen::Index count) const;
   // The points of such rows, as columns.
   Matrix points(const Matrix& rows) const;
 
@@ -30,9 +35,15 @@ class WhiteDraws {
   Matrix root_;
 };
 
+// A column per function.
 struct Quadratics {
-  Matrix coefficients;  // a column per function, for multiply_quadratic_terms()
-  Matrix residuals;     // per point; scaled so that their mean square is what the quadratic lacks
+  Matrix coefficients;  // for multiply_quadratic_terms()
+  Vector variance;      // of the function over the design
+  // Per point of the design, scaled so that their mean square is what the quadratic lacks.
+  Matrix residuals;
+  // At the furthest draws, where a heavy tail would hide from the design.
+  Matrix far_residuals;
+  double far_share = 0;  // of the posterior, that each of those stands for
 };
 
 class QuadraticFit {
@@ -40,14 +51,17 @@ class QuadraticFit {
   // The fewest points that both fix a quadratic and show what it lacks.
   static Eigen::Index least_size(Eigen::Index dimension);
 
-  // The design has a row per point.
-  explicit QuadraticFit(Matrix design);
+  QuadraticFit(const WhiteDraws& draws, Eigen::Index size);
 
+  // Where to evaluate the functions, as columns: the design, and then a few far draws.
+  const Matrix& points() const { return points_; }
   // Takes a row per point and a column per function. All is NaN if the design fixes no quadratic.
   Quadratics fit(const Matrix& values) const;
 
  private:
-  Matrix design_;
+  Matrix rows_;  // of the points
+  Matrix points_;
+  double far_share_;
   Matrix solver_;  // from values to coefficients
 };
 

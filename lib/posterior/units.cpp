@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "family/design.hpp"
 #include "model/make_likelihood.hpp"
 #include "model/model.hpp"
+#include "numeric/lists.hpp"
 
 namespace tenon {
 namespace {
@@ -149,6 +151,18 @@ const Grouping* subjects_to_clusters(const Model& model, Structure& structure) {
   return &*grouping;
 }
 
+std::vector<int32_t> subjects_of_units(const Model& model, const Units& units) {
+  std::vector<int32_t> subjects(units.count, -1);
+  for (size_t outcome = 0; outcome < units.of_row.size(); ++outcome) {
+    const std::vector<int32_t>& owners = model.data().owners[outcome];
+    for (size_t row = 0; row < owners.size(); ++row) {
+      const int32_t earlier = std::exchange(subjects[units.of_row[outcome][row]], owners[row]);
+      if (earlier >= 0 && earlier != owners[row]) return {};
+    }
+  }
+  return contains(subjects, -1) ? std::vector<int32_t>() : subjects;
+}
+
 // Some rows, with their owners' new numbers.
 struct KeptRows {
   std::vector<int32_t> rows;
@@ -248,6 +262,7 @@ UnitModel regroup_by_unit(const Model& model, const Units& units) {
     made.integrated.push_back(grouping.name);
     if (baskets) mix_baskets(*baskets, nesting, made);
   }
+  if (made.reads_effects) made.subject_of_unit = subjects_of_units(model, units);
   return made;
 }
 

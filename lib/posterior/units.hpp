@@ -41,6 +41,8 @@ struct UnitModel {
   // subjects. They are not read unless `reads_effects`.
   int appended = 0;
   bool reads_effects = false;
+  // Per unit, the one subject whose effects it reads. Empty if some unit has several.
+  std::vector<int32_t> subject_of_unit;
   // Names of grouping factors: integrated out; shared; and own, but too many to integrate.
   std::vector<std::string> integrated, shared, too_many;
 };

@@ -7,7 +7,6 @@
 
 #include "model/model.hpp"
 #include "numeric/wording.hpp"
-#include "posterior/psis.hpp"
 #include "posterior/units.hpp"
 #include "report/choice_reports.hpp"
 #include "report/common_parts.hpp"
@@ -154,7 +153,7 @@ Figure pareto_figure(const ModelChoice& choice) {
     std::ranges::sort(dots, std::greater());
     dots.resize(std::min(dots.size(), kMaxDots));
     Panel panel{candidate.named.name, {.label = "unit", .whole_numbers = true}, {"Pareto k"}};
-    panel.horizontal_rule(pareto_threshold(candidate.criteria.draws));
+    panel.horizontal_rule(candidate.criteria.threshold);
     panel.cloud({}, cells<double>(dots, &std::pair<double, double>::second),
                 cells<double>(dots, &std::pair<double, double>::first));
     figure.panels.push_back(std::move(panel));

@@ -59,13 +59,27 @@ void check_pointwise(const Fit& fit, const std::function<double(int, size_t)>& e
   Pointwise pointwise(fit, model, 2);
   const std::vector<size_t> draws = spread_draws(fit, 1000);
   const std::vector<int32_t> units = {0, 2, 3};
-  pointwise.evaluate(pointwise.points(1000, {}), units, {}, [&](const UnitValues& got) {
+  pointwise.evaluate(UnitPoints(pointwise.points(1000, {})), units, {}, [&](const UnitValues& got) {
     for (int k = 0; k < 3; ++k) {
       for (const int d : {3, 500, 901})
         CHECK_NEAR(got.at_points(d, k), expected(units[k], draws[d]), tolerance);
     }
     return true;
   });
+}
+
+Criteria criteria_at_draws(const Fit& fit, size_t draws) {
+  const UnitModel model = regroup_by_unit(*fit.model, find_units(*fit.model));
+  Pointwise pointwise(fit, model, 2);
+  std::vector<int32_t> units(pointwise.units());
+  std::iota(units.begin(), units.end(), 0);
+  Criteria exact;
+  pointwise.evaluate(UnitPoints(pointwise.points(draws, {})), units, {}, [&](const auto& values) {
+    for (int k = 0; k < values.at_mean.size(); ++k)
+      exact.units.push_back(unit_criteria(column_of(values.at_points, k), values.at_mean[k]));
+    return true;
+  });
+  return exact;
 }
 
 }  // namespace
@@ -186,18 +200,9 @@ TEST(quadratics_agree_with_the_likelihood_at_every_draw) {
                           Table::from_csv("trial", csv))
                        .fit;
   const Criteria got = model_criteria(*fit, 1, {});
-  const UnitModel model = regroup_by_unit(*fit->model, find_units(*fit->model));
-  Pointwise pointwise(*fit, model, 2);
-  std::vector<int32_t> units(120);
-  std::iota(units.begin(), units.end(), 0);
-  Criteria exact;
-  pointwise.evaluate(pointwise.points(got.draws, {}), units, {}, [&](const UnitValues& values) {
-    for (int k = 0; k < values.at_mean.size(); ++k)
-      exact.units.push_back(unit_criteria(column_of(values.at_points, k), values.at_mean[k]));
-    return true;
-  });
+  const Criteria exact = criteria_at_draws(*fit, got.draws);
   int from_quadratics = 0;
-  for (const int32_t unit : units) {
+  for (int unit = 0; unit < 120; ++unit) {
     CHECK_NEAR(got.units[unit].elpd_loo, exact.units[unit].elpd_loo, 0.005);
     CHECK_NEAR(got.units[unit].p_waic, exact.units[unit].p_waic, 0.005);
     from_quadratics += std::abs(got.units[unit].pareto_k - exact.units[unit].pareto_k) > 1e-4;
@@ -207,6 +212,69 @@ TEST(quadratics_agree_with_the_likelihood_at_every_draw) {
   for (const auto term : {&UnitCriteria::elpd_loo, &UnitCriteria::elpd_waic, &UnitCriteria::p_dic})
     CHECK_NEAR(criterion(got, term, &exact).estimate, 0, 0.02);
   CHECK(criterion(model_criteria(*fit, 2, {}), &UnitCriteria::elpd_loo, &got).estimate == 0);
+}
+
+// The data allow that nobody is cured, so the posterior has a long shelf.
+TEST(a_heavy_tail_does_not_mislead_the_quadratics) {
+  for (const uint64_t seed : {1, 2, 3}) {
+    Random random(seed, 0);
+    std::string csv = "t,e,x\n";
+    for (int row = 0; row < 150; ++row) {
+      const double x = random.normal();
+      const double time =
+          random.uniform() < 0.25 + 0.15 * std::tanh(x) ? 9 : std::exp(random.normal());
+      csv += fmt::format("{},{},{}\n", std::min(time, 4.0), int{time < 4}, x);
+    }
+    const auto fit = fit_of(outcome("y", "Surv(t, e) ~ 1", "lognormal") + "cure = '~ x'\n",
+                            Table::from_csv("trial", csv))
+                         .fit;
+    const Criteria got = model_criteria(*fit, 1, {}), exact = criteria_at_draws(*fit, got.draws);
+    CHECK_NEAR(criterion(got, &UnitCriteria::elpd_dic, &exact).estimate, 0, 0.03);
+  }
+}
+
+// With all else fixed, a row's criteria are ratios of integrals over its group's effect.
+TEST(weighted_effects_give_rows_their_exact_criteria) {
+  Visits visits;
+  for (int copy = 0; copy < 8; ++copy) {
+    for (Visit visit : trial()) {
+      visit.id += 100 * copy;
+      visits.push_back(visit);
+    }
+  }
+  const std::string text = outcome("y", "count ~ (1 | id)", "poisson") +
+                           "[priors]\nbeta = 'normal(1, 1e-4)'\nsd = 'fixed(1)'";
+  const auto fit = fit_of(text, table_of(visits)).fit;
+  const Criteria got = model_criteria(*fit, 2, {});
+  for (int row = 0; row < 48; ++row) {
+    const auto with_power = [&](double power) {
+      const auto given = [&](double eta) {
+        double sum = (power - 1) * log_poisson(visits[row].count, eta);
+        for (const Visit& v : std::span(visits).subspan(row / 4 * 4, 4))
+          sum += log_poisson(v.count, eta);
+        return sum;
+      };
+      return log_integral(given, 1, 1);
+    };
+    const UnitCriteria& unit = got.units[row];
+    CHECK_NEAR(unit.elpd_loo, with_power(1) - with_power(0), 0.005);
+    CHECK_NEAR(unit.elpd_loo + unit.p_loo, with_power(2) - with_power(1), 0.002);
+    CHECK_NEAR(unit.p_waic, (with_power(1.01) - 2 * with_power(1) + with_power(0.99)) * 1e4, 0.005);
+  }
+}
+
+// The ratio 1 / u^0.6 of a uniform u has that Pareto shape. Here u is drawn as the square of one.
+TEST(weighted_draws_have_the_k_of_plain_ones) {
+  std::vector<double> log_likelihood, weights;
+  for (int d = 0; d < 1024; ++d) {
+    const double root = (d * 389 % 1024 + 0.5) / 1024;
+    log_likelihood.push_back(0.6 * std::log(root * root));
+    weights.push_back(2 * root);
+  }
+  const LeftOut got = leave_out(log_likelihood, weights);
+  CHECK_NEAR(got.pareto_k, 0.6, 0.03);
+  CHECK_NEAR(got.fitted, -std::log(1.6), 1e-4);
+  CHECK_NEAR(got.elpd, std::log(0.4), 0.002);
 }
 
 // Each subject's effect has a skewed conditional posterior, whose moments are found by brute force.
