@@ -5,8 +5,34 @@
 
 #include "numeric/selection.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "posterior/sample_statistics.cpp"
+#include <hwy/foreach_target.h>
+
+#include "numeric/fold-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::HWY_NAMESPACE {
+namespace {
+
+double sum_about(std::span<const double> values, double centre) {
+  return sum_of(values, centre, [centre](Vec x) HWY_ATTR { return x - centre; });
+}
+
+double squares_about(std::span<const double> values, double centre) {
+  return sum_of(values, centre, [centre](Vec x) HWY_ATTR { return (x - centre) * (x - centre); });
+}
+
+}  // namespace
+}  // namespace tenon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace tenon {
 namespace {
+
+HWY_EXPORT(sum_about);
+HWY_EXPORT(squares_about);
 
 double place_of(double probability, size_t count) {
   return probability * static_cast<double>(count - 1);
@@ -16,15 +42,15 @@ double place_of(double probability, size_t count) {
 
 // The second pass removes the first one's rounding error, so that a constant is its own mean.
 double mean_of(std::span<const double> values) {
-  const double rough = mean_of(values, [](double x) { return x; });
+  const auto count = static_cast<double>(values.size());
+  const double rough = HWY_DYNAMIC_DISPATCH(sum_about)(values, 0) / count;
   if (!std::isfinite(rough)) return rough;
-  return rough + mean_of(values, [rough](double x) { return x - rough; });
+  return rough + HWY_DYNAMIC_DISPATCH(sum_about)(values, rough) / count;
 }
 
 double variance_of(std::span<const double> values, double mean) {
   if (values.size() < 2) return kUndefined;
-  const auto n = static_cast<double>(values.size());
-  return mean_of(values, [mean](double x) { return (x - mean) * (x - mean); }) * n / (n - 1);
+  return HWY_DYNAMIC_DISPATCH(squares_about)(values, mean) / static_cast<double>(values.size() - 1);
 }
 
 double sd_of(std::span<const double> values) {
@@ -50,3 +76,4 @@ double select_quantile(std::span<double> values, double probability) {
 }
 
 }  // namespace tenon
+#endif

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tenon {
 namespace {
@@ -31,13 +32,19 @@ class AxisLadders {
       : integrand_(integrand),
         coarsest_(coarsest_levels(integrand.dimension)),
         work_cost_(std::max(kDearDraw, kWorkAllowance * integrand.cost(rule(coarsest_).size()))) {
-    const Matrix base = integrand.at_probes(rule(coarsest_));
+    const Matrix& base = at_probes(coarsest_);
     for (size_t axis = 0; axis < coarsest_.size(); ++axis)
       climb(axis, base, tolerance / std::sqrt(static_cast<double>(coarsest_.size())));
   }
 
   SubjectRule rule(const Levels& levels) const {
     return *subject_rule(integrand_.dimension, levels);
+  }
+  // The chosen rules are often rungs.
+  const Matrix& at_probes(const Levels& levels) {
+    const auto [found, is_new] = evaluated_.try_emplace(levels);
+    if (is_new) found->second = integrand_.at_probes(rule(levels));
+    return found->second;
   }
   // That of the finest rungs.
   double error() const { return std::sqrt(squared_error_); }
@@ -82,7 +89,7 @@ class AxisLadders {
     while (levels[axis] < kTrustedLevel || !(change < tolerance)) {
       ++levels[axis];
       if (!is_affordable(levels, kProbeAllowance)) break;
-      rungs.push_back(integrand_.at_probes(rule(levels)));
+      rungs.push_back(at_probes(levels));
       change = size_of(rungs.back() - rungs.end()[-2]);
     }
     squared_error_ += change * change;
@@ -92,20 +99,21 @@ class AxisLadders {
   const Levels coarsest_;
   const double work_cost_;
   std::vector<std::vector<Matrix>> rungs_;  // per axis, with the other axes at their coarsest
+  std::map<Levels, Matrix> evaluated_;
   double squared_error_ = 0;
 };
 
 }  // namespace
 
 UnitRule choose_unit_rule(const UnitIntegrand& integrand, double tolerance) {
-  const AxisLadders ladders(integrand, tolerance);
+  AxisLadders ladders(integrand, tolerance);
   // All the axes at once, as far as that is affordable, for the terms that no one axis shows.
   const Levels fine = ladders.refine(size_of, tolerance, kProbeAllowance / 3);
-  const Matrix reference = integrand.at_probes(ladders.rule(fine)) + ladders.remainder(fine);
+  const Matrix reference = ladders.at_probes(fine) + ladders.remainder(fine);
 
-  SubjectRule rule = ladders.rule(ladders.refine(unsteadiness_of, tolerance / 3, 1));
-  const Matrix change = reference - integrand.at_probes(rule);
-  return {std::move(rule), reference.rowwise().mean(), change.rowwise().mean(),
+  const Levels working = ladders.refine(unsteadiness_of, tolerance / 3, 1);
+  const Matrix change = reference - ladders.at_probes(working);
+  return {ladders.rule(working), reference.rowwise().mean(), change.rowwise().mean(),
           std::hypot(ladders.error(), unsteadiness_of(change))};
 }
 

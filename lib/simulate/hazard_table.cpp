@@ -52,7 +52,9 @@ std::vector<Piece> smooth_pieces(const Hazard& hazard, std::span<const Stretch> 
 
 // Pairs crowd toward a singular time 0.
 HazardTable::HazardTable(const Hazard& hazard, std::span<const Stretch> rows, int pairs_per_piece)
-    : singular_(!hazard.predictor().family().has_density_at_zero()), first_pair_(rows.size() + 1) {
+    : singular_(!hazard.predictor().family().has_density_at_zero()),
+      running_(hazard.predictor().family().accelerated != nullptr),
+      first_pair_(rows.size() + 1) {
   std::vector<Stretch> cells;
   for (const Piece& piece : smooth_pieces(hazard, rows)) {
     double from = piece.from;
@@ -60,8 +62,9 @@ HazardTable::HazardTable(const Hazard& hazard, std::span<const Stretch> rows, in
       const double x = double(k) / pairs_per_piece;
       const double to = std::lerp(piece.from, piece.to, singular_ && piece.from == 0 ? x * x : x);
       pairs_.push_back({from, to});
-      cells.push_back({piece.row, from, std::midpoint(from, to)});
-      cells.push_back({piece.row, std::midpoint(from, to), to});
+      const double middle = std::midpoint(from, to);
+      cells.push_back({piece.row, running_ ? piece.from : from, middle});
+      cells.push_back({piece.row, running_ ? piece.from : middle, to});
       from = to;
     }
     first_pair_[piece.row + 1] += pairs_per_piece;
@@ -105,6 +108,10 @@ std::vector<double> HazardTable::cells(const Unknowns& unknowns) const {
   const std::vector<double> terms = evaluate_terms(exposure_.sheet, unknowns);
   std::vector<double> sums(2 * pairs_.size());
   for (size_t row = 0; row < terms.size(); ++row) sums[exposure_.stretch[row]] += terms[row];
+  for (size_t row = 0; running_ && row + 1 < first_pair_.size(); ++row) {
+    for (size_t end = 2 * first_pair_[row + 1]; end > 2 * first_pair_[row] + 1; --end)
+      sums[end - 1] -= sums[end - 2];
+  }
   return sums;
 }
 

@@ -39,6 +39,9 @@ class HazardTable {
   double time_of(std::span<const double> cells, const Stretch& stretch, double level) const;
 
   bool singular_;  // whether the hazard may be zero or infinite at time 0
+  // Whether the sheet has totals from the start of each row, which halves its work where a stretch
+  // is a difference of two totals.
+  bool running_;
   std::vector<Pair> pairs_;
   std::vector<size_t> first_pair_;  // per row, and one past the last
   Exposure exposure_;

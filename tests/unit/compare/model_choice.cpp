@@ -33,6 +33,18 @@ NamedFit fit_of(const std::string& text, const Table& table = table_of(trial()),
                                                        : fit_mcmc(model, {.method = method}, {}))};
 }
 
+// So many copies of the trial, each with subjects of its own.
+Visits trials(int copies) {
+  Visits visits;
+  for (int copy = 0; copy < copies; ++copy) {
+    for (Visit visit : trial()) {
+      visit.id += 100 * copy;
+      visits.push_back(visit);
+    }
+  }
+  return visits;
+}
+
 ModelChoice choose(const std::vector<NamedFit>& fits) { return choose_model(fits, 1, {}); }
 
 double value_at(const Fit& fit, const std::string& name, size_t draw) {
@@ -235,13 +247,7 @@ TEST(a_heavy_tail_does_not_mislead_the_quadratics) {
 
 // With all else fixed, a row's criteria are ratios of integrals over its group's effect.
 TEST(weighted_effects_give_rows_their_exact_criteria) {
-  Visits visits;
-  for (int copy = 0; copy < 8; ++copy) {
-    for (Visit visit : trial()) {
-      visit.id += 100 * copy;
-      visits.push_back(visit);
-    }
-  }
+  const Visits visits = trials(8);
   const std::string text = outcome("y", "count ~ (1 | id)", "poisson") +
                            "[priors]\nbeta = 'normal(1, 1e-4)'\nsd = 'fixed(1)'";
   const auto fit = fit_of(text, table_of(visits)).fit;
@@ -309,6 +315,23 @@ TEST(drawn_effects_follow_their_conditional_posteriors) {
       CHECK_NEAR(mean_of(powers[side][i]), exact, 4 * sd_of(powers[side][i]) / std::sqrt(kDraws));
     }
   }
+}
+
+// Given the point they are, so the variance of their sum is the sum of their variances.
+TEST(subjects_effects_are_drawn_independently) {
+  const Visits visits = trials(25);
+  const std::string text = kKeys + outcome("y", "count ~ (1 + time || id)", "poisson") +
+                           "[priors]\nbeta = 'normal(1, 1e-4)'\nsd = 'fixed(0.5)'";
+  const auto fit = fit_of(text, table_of(visits)).fit;
+  constexpr int kSubjects = 300, kDraws = 1000;
+  Draws intercepts(kSubjects, 1, kDraws);
+  std::vector<double> sums(kDraws);
+  DrawnEffects(*fit, 2).visit(spread_draws(*fit, kDraws), [&](int d, auto effects, int) {
+    for (int i = 0; i < kSubjects; ++i) sums[d] += intercepts.of(i)[d] = effects[2 * i];
+  });
+  double variances = 0;
+  for (int i = 0; i < kSubjects; ++i) variances += std::pow(sd_of(intercepts.of(i)), 2);
+  CHECK_NEAR(sd_of(sums) / std::sqrt(variances), 1, 0.08);
 }
 
 TEST(effects_within_a_subject_are_integrated_out_too) {
