@@ -14,7 +14,7 @@ using Eta = Variable<0>;
 
 struct Logit {
   static HWY_INLINE Eta probability(Eta eta) { return expit(eta); }
-  static HWY_INLINE Eta log_probability(Eta eta, Vec sign) { return log_expit(sign * eta); }
+  static HWY_INLINE auto log_probability(Eta eta, Vec sign) { return log_expit(sign * eta); }
   static HWY_INLINE Eta log_kernel(Eta eta, Vec successes, Vec failures) {
     const Logistic parts = logistic(eta.value);
     const Vec linear = select(eta.value < 0, successes, -failures) * eta.value;
@@ -29,7 +29,7 @@ struct Probit {
     const Vec tail = density * mills_ratio(hn::Abs(eta.value));
     return chain(select(eta.value < 0, tail, 1.0 - tail), density, eta);
   }
-  static HWY_INLINE Eta log_probability(Eta eta, Vec sign) { return log_normal_cdf(sign * eta); }
+  static HWY_INLINE auto log_probability(Eta eta, Vec sign) { return log_normal_cdf(sign * eta); }
   static HWY_INLINE Eta log_kernel(Eta eta, Vec successes, Vec failures) {
     return successes * log_normal_cdf(eta) + failures * log_normal_cdf(-eta);
   }
@@ -58,7 +58,7 @@ struct Probability : RowKernel<Probability<Inverse>> {
 
 template <class Inverse>
 struct LogProbability : RowKernel<LogProbability<Inverse>> {
-  static HWY_INLINE Eta evaluate(Eta eta, Vec sign) { return Inverse::log_probability(eta, sign); }
+  static HWY_INLINE auto evaluate(Eta eta, Vec sign) { return Inverse::log_probability(eta, sign); }
 };
 
 template <class Inverse>

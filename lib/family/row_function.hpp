@@ -17,6 +17,10 @@ struct RowBatch {
   // Row r writes its value to output[r] and its derivative in variable k to
   // output[(k + 1) * rows + r].
   Pack* output = nullptr;
+  // If set, the values need only have the right sum over each lane's rows where this is not zero,
+  // which must be its first ones.
+  const Pack* summed = nullptr;
+  int summed_stride = 0;
 };
 
 // The first `variables` inputs are differentiated; the `constants` after them are data.

@@ -11,6 +11,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "family/row_function.hpp"
@@ -68,23 +69,65 @@ struct Signature<Result(Inputs...)> {
     }
   }
 
-  template <class Kernel, int... k>
-  static HWY_INLINE void run(const RowBatch& batch, std::integer_sequence<int, k...>) {
+  // Rows [begin, end) in the lanes from `lane` on. `value_of` turns a result into what is stored.
+  template <class Kernel, int... k, class ValueOf>
+  static HWY_INLINE void run_rows(const RowBatch& batch, std::integer_sequence<int, k...>,
+                                  std::ptrdiff_t begin, std::ptrdiff_t end, int lane,
+                                  ValueOf& value_of) {
     // Copies, since a store to the output could otherwise be changing the batch.
-    const Pack* input[] = {batch.input[k]...};
+    const Pack* input[] = {batch.input[k] + begin * batch.stride[k]...};
     const int stride[] = {batch.stride[k]...};
     const std::ptrdiff_t rows = batch.rows;
-    Pack* const end = batch.output + rows;
-    for (Pack* output = batch.output; output != end; ++output) {
-      for (int lane = 0; lane < kLanes; lane += kWidth) {
-        const Result result = Kernel::evaluate(load<Inputs, k>(input[k], lane)...);
-        hn::Store(result.value, Tag(), output->lane + lane);
+    for (Pack *output = batch.output + begin, *last = batch.output + end; output != last;
+         ++output) {
+      const Result result = Kernel::evaluate(load<Inputs, k>(input[k], lane)...);
+      hn::Store(value_of(result), Tag(), output->lane + lane);
 #pragma GCC unroll 16
-        for (int v = 0; v < kVariables; ++v) {
-          hn::Store(partial(result, v), Tag(), output[(v + 1) * rows].lane + lane);
-        }
+      for (int v = 0; v < kVariables; ++v) {
+        hn::Store(partial(result, v), Tag(), output[(v + 1) * rows].lane + lane);
       }
       ((input[k] += stride[k]), ...);
+    }
+  }
+
+  struct Value {
+    HWY_INLINE Vec operator()(const Result& result) const { return result.value; }
+  };
+
+  // Leaves out the logarithms, and multiplies their arguments.
+  struct Rest {
+    const Pack* summed;
+    int stride;
+    int lane;
+    Vec product;
+
+    HWY_INLINE Vec operator()(const Result& result) {
+      product = select(hn::Load(Tag(), summed->lane + lane) == splat(0), product,
+                       product * result.factor);
+      summed += stride;
+      return result.rest;
+    }
+  };
+
+  template <class Kernel>
+  static HWY_INLINE void run(const RowBatch& batch) {
+    constexpr auto kEachInput = std::make_integer_sequence<int, kInputs>();
+    for (int lane = 0; lane < kLanes; lane += kWidth) {
+      if constexpr (requires { Result::kLogWeight; }) {
+        constexpr int kFactorsPerLog = 32;  // few enough not to underflow
+        for (int first = 0; batch.summed != nullptr && first < batch.rows;
+             first += kFactorsPerLog) {
+          Rest rest{batch.summed + std::ptrdiff_t{first} * batch.summed_stride, batch.summed_stride,
+                    lane, splat(1)};
+          run_rows<Kernel>(batch, kEachInput, first, std::min(first + kFactorsPerLog, batch.rows),
+                           lane, rest);
+          double* value = batch.output[first].lane + lane;
+          hn::Store(hn::Load(Tag(), value) + Result::kLogWeight * log(rest.product), Tag(), value);
+        }
+        if (batch.summed != nullptr) continue;
+      }
+      Value value;
+      run_rows<Kernel>(batch, kEachInput, 0, batch.rows, lane, value);
     }
   }
 };
@@ -92,8 +135,7 @@ struct Signature<Result(Inputs...)> {
 template <class Kernel>
 struct RowKernel {
   static void run(const RowBatch& batch) {
-    using Shape = Signature<decltype(Kernel::evaluate)>;
-    Shape::template run<Kernel>(batch, std::make_integer_sequence<int, Shape::kInputs>());
+    Signature<decltype(Kernel::evaluate)>::template run<Kernel>(batch);
   }
   static constexpr RowFunction describe(void (*dispatch)(const RowBatch&)) {
     using Shape = Signature<decltype(Kernel::evaluate)>;

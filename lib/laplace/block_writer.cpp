@@ -71,6 +71,11 @@ BasketLanes lanes_of(const BasketPrior& prior, const LaneIndices& subjects) {
   return lanes;
 }
 
+bool has_even_weights(const Sheet& sheet) {
+  return std::ranges::all_of(sheet.weight,
+                             [&](double x) { return x != 0 && x == sheet.weight[0]; });
+}
+
 SlotColumn row_of(SlotColumn column, int row) {
   column.value += row * column.stride;
   if (column.adjoint != SlotColumn::kConstant) column.adjoint += row * column.stride;
@@ -80,14 +85,19 @@ SlotColumn row_of(SlotColumn column, int row) {
 }  // namespace
 
 GroupedSheet::GroupedSheet(const Sheet& sheet, int owners, int merge)
-    : sheet(&sheet), groups(sheet.owner, owners, merge) {
+    : sheet(&sheet),
+      groups(sheet.owner, owners, merge),
+      only_summed(sheet.columns.size(), has_even_weights(sheet)) {
   for (const Sheet& part : sheet.parts) parts.emplace_back(part, sheet.rows(), 1);
   for (const Sheet::Column& column : sheet.columns) {
     bool moves = false;
     if (const auto* design = std::get_if<Design>(&column)) {
       moves = !design->subject.empty();
     } else if (const auto* function = std::get_if<Sheet::Function>(&column)) {
-      for (const ColumnId input : function->inputs) moves = moves || moving[input];
+      for (const ColumnId input : function->inputs) {
+        moves = moves || moving[input];
+        only_summed[input] = false;
+      }
     } else if (const auto* total = std::get_if<Sheet::Total>(&column)) {
       moves = parts[total->part].has_moving_term();
     }
@@ -135,7 +145,7 @@ void BlockWriter::write(const LaneIndices& subjects, const std::vector<GroupedGa
   block.still_total = new_output(1, 0);
   block.moving_total = new_output(1, 0);
   for (Placed& sheet : placed) {
-    write_steps(sheet);
+    write_steps(sheet, true);
     for (const ColumnId term : sheet.grouped->sheet->terms) {
       const bool moves = sheet.grouped->moving[term];
       write_sum(sheet, term, 0, static_cast<int>(sheet.rows.size()),
@@ -320,19 +330,21 @@ void BlockWriter::write_cluster(const Design::Lookup& cluster, const Rows& rows,
       {first, static_cast<int32_t>(rows.size()), store(packs_), start, sheet_, row_set_, nested});
 }
 
-void BlockWriter::write_steps(Placed& placed) {
+void BlockWriter::write_steps(Placed& placed, bool top) {
   if (placed.rows.empty()) return;
-  for (Placed& part : placed.parts) write_steps(part);
+  for (Placed& part : placed.parts) write_steps(part, false);
   const auto& columns = placed.grouped->sheet->columns;
   const int rows = static_cast<int>(placed.rows.size());
   for (size_t c = 0; c < columns.size(); ++c) {
     std::vector<Instruction>& steps = placed.grouped->moving[c] ? moving_ : still_;
     if (const auto* function = std::get_if<Sheet::Function>(&columns[c])) {
-      Instruction step{function->function, 1, false, {}, {}, {}};
+      Instruction step{function->function, 1, false, false, {}, {}, {}};
       for (size_t k = 0; k < function->inputs.size(); ++k) {
         step.inputs[k] = placed.columns[function->inputs[k]];
         if (step.inputs[k].stride != 0) step.rows = rows;
       }
+      step.only_summed = top && step.rows > 1 && placed.grouped->only_summed[c];
+      if (step.only_summed) step.weights = write_weights(placed, 0, rows);
       step.output = new_output(step.rows, function->function->variables);
       if (step.rows == 1) step.output.stride = 0;
       placed.columns[c] = step.output;
@@ -348,15 +360,15 @@ void BlockWriter::write_total(const Placed& part, int rows, const SlotColumn& to
                               std::vector<Instruction>& steps) {
   for (int r = 0; r < rows; ++r) {
     const SlotColumn output = row_of(totals, r);
-    if (part.grouped->sheet->terms.empty()) steps.push_back({nullptr, 0, true, output, {}, {}});
+    if (part.grouped->sheet->terms.empty())
+      steps.push_back({nullptr, 0, true, false, output, {}, {}});
     for (const ColumnId term : part.grouped->sheet->terms) {
       write_sum(part, term, part.segment_start[r], part.segment_start[r + 1], output, steps);
     }
   }
 }
 
-void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int end,
-                            const SlotColumn& output, std::vector<Instruction>& steps) {
+DataRows BlockWriter::write_weights(const Placed& placed, int begin, int end) {
   const std::vector<double>& weight = placed.grouped->sheet->weight;
   packs_.assign(end - begin, {});
   for (int r = begin; r < end; ++r) {
@@ -365,14 +377,20 @@ void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int 
       if (row >= 0) packs_[r - begin][lane] = weight.empty() ? 1 : weight[row];
     }
   }
+  return begin == end ? kOnes : store(packs_);
+}
+
+void BlockWriter::write_sum(const Placed& placed, ColumnId term, int begin, int end,
+                            const SlotColumn& output, std::vector<Instruction>& steps) {
   const bool starts = std::none_of(steps.rbegin(), steps.rend(), [&](const Instruction& step) {
     return step.output.value == output.value;
   });
   steps.push_back({nullptr,
                    end - begin,
                    starts,
+                   false,
                    output,
-                   begin == end ? kOnes : store(packs_),
+                   write_weights(placed, begin, end),
                    {row_of(placed.columns[term], begin)}});
 }
 

@@ -12,7 +12,8 @@ namespace tenon {
 struct GroupedSheet {
   const Sheet* sheet;
   RowGroups groups;
-  std::vector<bool> moving;  // per column: whether it depends on subject effects
+  std::vector<bool> moving;       // per column: whether it depends on subject effects
+  std::vector<bool> only_summed;  // and whether no other reads it, and all rows weigh the same
   std::vector<GroupedSheet> parts;
 
   GroupedSheet(const Sheet& sheet, int owners, int merge);
@@ -54,7 +55,8 @@ class BlockWriter {
   void write_prior_means(const Design::Column& basket, const Rows& rows, int first);
   void write_lookup(const Design::Lookup& lookup, const Rows& rows, int first);
   void write_cluster(const Design::Lookup& cluster, const Rows& rows, int first);
-  void write_steps(Placed& placed);
+  void write_steps(Placed& placed, bool top);
+  DataRows write_weights(const Placed& placed, int begin, int end);
   void write_total(const Placed& part, int rows, const SlotColumn& totals,
                    std::vector<Instruction>& steps);
   void write_sum(const Placed& placed, ColumnId term, int begin, int end, const SlotColumn& output,

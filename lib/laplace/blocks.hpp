@@ -55,6 +55,7 @@ struct Instruction {
   const RowFunction* function;
   int32_t rows;
   bool starts_sum;
+  bool only_summed;  // a function whose values go only into a sum with these weights
   SlotColumn output;
   DataRows weights;
   std::array<SlotColumn, kMaxRowInputs> inputs;

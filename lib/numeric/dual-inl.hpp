@@ -27,10 +27,22 @@ struct Dual {
 template <int k>
 using Variable = Dual<1U << k>;
 
+// A dual whose value is also known as rest + kSign log(factor). A sum of many then needs only one
+// logarithm, of the factors' product; the compiler drops whichever form goes unused.
+template <unsigned kUsed, int kSign>
+struct Logged : Dual<kUsed> {
+  static constexpr double kLogWeight = kSign;
+
+  Vec rest;
+  Vec factor;
+};
+
 template <class T>
 inline constexpr bool kIsDual = false;
 template <unsigned kUsed>
 inline constexpr bool kIsDual<Dual<kUsed>> = true;
+template <unsigned kUsed, int kSign>
+inline constexpr bool kIsDual<Logged<kUsed, kSign>> = true;
 
 template <class A, class B>
 concept EitherDual = kIsDual<A> || kIsDual<B>;
@@ -107,10 +119,20 @@ requires EitherDual<A, B> HWY_INLINE auto operator/(const A& a, const B& b) {
   return chain(ratio, inverse, lift(a), -ratio * inverse, lift(b));
 }
 
+template <unsigned kA, int kSign>
+HWY_INLINE Logged<kA, -kSign> operator-(const Logged<kA, kSign>& a) {
+  return {-lift(a), -a.rest, a.factor};
+}
+template <unsigned kA, unsigned kB, int kSign>
+HWY_INLINE Logged<kA | kB, kSign> operator+(const Logged<kA, kSign>& a,
+                                            const Logged<kB, kSign>& b) {
+  return {lift(a) + lift(b), a.rest + b.rest, a.factor * b.factor};
+}
+
 // A NaN or an infinity in the argument that is not chosen does no harm.
 template <class A, class B>
 requires EitherDual<A, B> HWY_INLINE auto select(Mask mask, const A& yes, const B& no) {
-  decltype(yes + no) result;
+  decltype(lift(yes) + lift(no)) result;
   result.value = select(mask, lift(yes).value, lift(no).value);
 #pragma GCC unroll 16
   for (int k = 0; k < result.kSize; ++k) {
@@ -141,22 +163,24 @@ HWY_INLINE Dual<kA> log1m_exp(const Dual<kA>& x) {
   return chain(log1m_exp(x.value), x);
 }
 template <unsigned kA>
-HWY_INLINE Dual<kA> softplus(const Dual<kA>& x) {
-  return chain(softplus(x.value), x);
-}
-template <unsigned kA>
 HWY_INLINE Dual<kA> expit(const Dual<kA>& x) {
   const Logistic parts = logistic(x.value);
   return chain(parts.expit, parts.expit * parts.complement, x);
 }
 template <unsigned kA>
-HWY_INLINE Dual<kA> log_expit(const Dual<kA>& x) {
+HWY_INLINE Logged<kA, 1> log_expit(const Dual<kA>& x) {
   const Logistic parts = logistic(x.value);
-  return chain(hn::IfThenElseZero(x.value < 0, x.value) - parts.excess, parts.complement, x);
+  const Vec rest = hn::IfThenElseZero(x.value < 0, x.value);
+  return {chain(rest - parts.excess, parts.complement, x), rest, parts.larger};
 }
 template <unsigned kA>
-HWY_INLINE Dual<kA> log_normal_cdf(const Dual<kA>& z) {
-  return chain(log_normal_cdf(z.value), z);
+HWY_INLINE Logged<kA, -1> softplus(const Dual<kA>& x) {
+  return -log_expit(-x);
+}
+template <unsigned kA>
+HWY_INLINE Logged<kA, 1> log_normal_cdf(const Dual<kA>& z) {
+  const LogTangent parts = log_normal_cdf(z.value);
+  return {chain(parts, z), parts.rest, parts.factor};
 }
 template <unsigned kA>
 HWY_INLINE Dual<kA> stirling_error(const Dual<kA>& x) {
@@ -165,10 +189,10 @@ HWY_INLINE Dual<kA> stirling_error(const Dual<kA>& x) {
 
 // log(e^a + e^b); one of them may be -inf.
 template <unsigned kA, unsigned kB>
-HWY_INLINE Dual<kA | kB> log_add_exp(const Dual<kA>& a, const Dual<kB>& b) {
+HWY_INLINE Logged<kA | kB, -1> log_add_exp(const Dual<kA>& a, const Dual<kB>& b) {
   const Logistic parts = logistic(a.value - b.value);
-  return chain(select(a.value > b.value, a.value, b.value) + parts.excess, parts.expit, a,
-               parts.complement, b);
+  const Vec rest = select(a.value > b.value, a.value, b.value);
+  return {chain(rest + parts.excess, parts.expit, a, parts.complement, b), rest, parts.larger};
 }
 
 }  // namespace tenon::HWY_NAMESPACE

@@ -26,6 +26,12 @@ struct Tangent {
   Vec slope;
 };
 
+// One whose value is rest + log(factor), for a factor that is far from 0 and infinity.
+struct LogTangent : Tangent {
+  Vec rest;
+  Vec factor;
+};
+
 namespace detail {
 
 using Bits = hn::RebindToUnsigned<Tag>;
@@ -141,6 +147,7 @@ struct Logistic {
   Vec excess;      // log(1 + e^-|x|)
   Vec expit;       // 1 / (1 + e^-x)
   Vec complement;  // 1 - expit
+  Vec larger;      // of those two, which is e^-excess
 };
 
 HWY_INLINE Logistic logistic(Vec x) {
@@ -159,7 +166,7 @@ HWY_INLINE Logistic logistic(Vec x) {
   const Vec s = e * (e + 1.0) * inverse;
   const Vec square = s * s;
   return {s * hn::MulAdd(square, polynomial(square, kTail), splat(2)),
-          select(x < 0, smaller, larger), select(x < 0, larger, smaller)};
+          select(x < 0, smaller, larger), select(x < 0, larger, smaller), larger};
 }
 
 // log(1 + e^x); its slope is expit(x).
@@ -186,7 +193,7 @@ HWY_INLINE Vec mills_ratio(Vec z) {
 }
 
 // log Phi(z); its slope is phi(z) / Phi(z).
-HWY_INLINE Tangent log_normal_cdf(Vec z) {
+HWY_INLINE LogTangent log_normal_cdf(Vec z) {
   const Mask left = z < 0;
   const Vec ratio = mills_ratio(hn::Abs(z));
   const Vec log_density = log_normal_pdf(z);
@@ -194,9 +201,11 @@ HWY_INLINE Tangent log_normal_cdf(Vec z) {
   const Vec upper_tail = density * ratio;
   // Phi is density * ratio on the left, where the density stays in logarithms.
   const Vec factor = select(left, ratio, 1.0 - upper_tail);
-  return {
-      hn::IfThenElseZero(left, log_density) + log(factor, select(left, ratio - 1.0, -upper_tail)),
-      select(left, splat(1), density) / factor};
+  const Vec rest = hn::IfThenElseZero(left, log_density);
+  return {{rest + log(factor, select(left, ratio - 1.0, -upper_tail)),
+           select(left, splat(1), density) / factor},
+          rest,
+          factor};
 }
 
 // log Gamma(x) - ((x - 1/2) log x - x + log(2 pi) / 2), for x > 0, to an absolute 1e-14. Ratios of

@@ -92,7 +92,7 @@ struct Density : RowKernel<Density> {
 struct LogitDensity : RowKernel<LogitDensity> {
   static HWY_INLINE auto evaluate(Variable<0> eta, Variable<1> log_precision, Variable<2> precision,
                                   Vec successes, Vec failures) {
-    const auto [excess, p, q] = logistic(eta.value);
+    const auto [excess, p, q, larger] = logistic(eta.value);
     const auto log_p = chain(hn::IfThenElseZero(eta.value < 0, eta.value) - excess, q, eta);
     const auto log_q = chain(hn::IfThenZeroElse(eta.value < 0, -eta.value) - excess, -p, eta);
     return log_both_rising(log_p + log_precision, log_q + log_precision,

@@ -332,6 +332,10 @@ class BlockProgram {
       batch.stride[k] = step.inputs[k].stride;
     }
     batch.output = packs(slots + step.output.value);
+    if (step.only_summed) {
+      batch.summed = blocks.data.data() + step.weights.offset;
+      batch.summed_stride = step.weights.stride;
+    }
     step.function->run(batch);
   }
 

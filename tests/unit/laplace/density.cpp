@@ -20,6 +20,11 @@ std::vector<std::string> models() {
   return {
       outcome("y", "y ~ time * arm"),
       outcome("y", "flag ~ time + dose", "binomial"),
+      // Lanes of many rows, whose logarithms are taken together.
+      outcome("y", "flag ~ time + dose + (1 | centre)", "binomial", "link = \"probit\""),
+      outcome("y", "flag ~ time + dose + (1 | dead)", "binomial"),  // 36 rows and 12
+      kKeys + outcome("e", kDeath + "(1 | centre)", "lognormal"),
+      kKeys + outcome("e", kDeath + "(1 | id)", "loglogistic"),
       kKeys + slopes,
       kKeys + outcome("y", "flag ~ arm + (1 | id) + (1 | centre)", "binomial"),  // equal rows
       kKeys + outcome("y", "y ~ time + (1 | id) + (1 | rater) + (1 + time | centre)"),
