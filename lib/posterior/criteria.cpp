@@ -28,8 +28,8 @@ constexpr double kSecondLookBudget = 2e9;
 constexpr double kSecondLookPointValues = 1e8;
 
 // The mean and the variance.
-std::pair<double, double> moments_of(std::span<const double> values,
-                                     std::span<const double> weights) {
+std::pair<double, double> mean_and_variance(std::span<const double> values,
+                                            std::span<const double> weights) {
   if (weights.empty()) {
     const double mean = mean_of(values);
     return {mean, variance_of(values, mean)};
@@ -240,7 +240,7 @@ void add_warnings(const UnitModel& model, const Pointwise& pointwise, Criteria& 
 
 UnitCriteria unit_criteria(std::span<const double> log_likelihood, double at_mean,
                            std::span<const double> weights) {
-  const auto [mean, p_waic] = moments_of(log_likelihood, weights);
+  const auto [mean, p_waic] = mean_and_variance(log_likelihood, weights);
   if (!std::isfinite(mean)) {
     throw Error(Status::numerical,
                 "the likelihood is zero or not finite at one of the posterior's draws, so the "

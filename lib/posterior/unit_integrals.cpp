@@ -1,7 +1,6 @@
 #include "posterior/unit_integrals.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "numeric/constants.hpp"
 #include "numeric/matrix_product.hpp"
@@ -10,7 +9,7 @@
 namespace tenon {
 
 UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const Vector& centre,
-                             const Matrix& probes, size_t threads, UnitRule chosen)
+                             const Matrix& probes, size_t threads, WithoutRule)
     : component_(component),
       map_(component.layout),
       density_(component.likelihood, map_, true),
@@ -19,8 +18,7 @@ UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const Vector
       workspaces_(threads, density_.make_workspace(1)),
       lanes_(threads, std::vector<Pack>(density_.blocks().count())),
       places_(component.likelihood.subjects),
-      gaussian_rows_(Matrix::Zero(std::ssize(places_), std::ssize(component.likelihood.gaussian))),
-      chosen_(std::move(chosen)) {
+      gaussian_rows_(Matrix::Zero(std::ssize(places_), std::ssize(component.likelihood.gaussian))) {
   const std::vector<int32_t>& units = density_.blocks().subjects;
   for (int32_t place = 0; place < std::ssize(units); ++place) {
     if (units[place] >= 0) places_[units[place]] = place;
@@ -34,27 +32,34 @@ UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const Vector
 
 UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const Vector& centre,
                              const Matrix& probes, int threads)
-    : UnitIntegrals(component, centre, probes, threads, {}) {
-  const double tolerance = 0.003 * std::sqrt(places_.size());
-  if (const int dimension = density_.blocks().active; dimension > 0) {
-    chosen_ = choose_unit_rule({dimension, [&](const SubjectRule& rule) { return probe(rule); },
-                                [&](int nodes) { return density_.cost(nodes); }},
-                               tolerance);
-    if (chosen_.error < tolerance) chosen_.error = 0;
+    : UnitIntegrals(component, centre, probes, threads, WithoutRule()) {
+  choose_rule();
+  set_base();
+}
+
+// The same rule errs a little differently here, as units have other lanes and neighbours. It does
+// not fit at all if they lack an outcome, and with it some active effects.
+UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const UnitIntegrals& whole,
+                             std::span<const int32_t> units)
+    : UnitIntegrals(component, whole.centre_, whole.probes_, whole.lanes_.size(), WithoutRule()) {
+  const int active = density_.blocks().active;
+  if (active > 0 && active == whole.density_.blocks().active) {
+    chosen_.rule = whole.chosen_.rule;
+    chosen_.correction = whole.chosen_.reference(units) - probe(chosen_.rule).rowwise().mean();
+  } else {
+    choose_rule();
   }
   set_base();
 }
 
-// The same rule errs a little differently here, as units have other lanes and neighbours.
-UnitIntegrals::UnitIntegrals(const UnitModel::Component& component, const UnitIntegrals& whole,
-                             std::span<const int32_t> units)
-    : UnitIntegrals(component, whole.centre_, whole.probes_, whole.lanes_.size(),
-                    {whole.chosen_.rule, {}, {}}) {
-  if (whole.chosen_.reference.size() > 0) {
-    chosen_.reference = whole.chosen_.reference(units);
-    chosen_.correction = chosen_.reference - probe(chosen_.rule).rowwise().mean();
-  }
-  set_base();
+void UnitIntegrals::choose_rule() {
+  const int dimension = density_.blocks().active;
+  if (dimension == 0) return;
+  const double tolerance = 0.003 * std::sqrt(places_.size());
+  chosen_ = choose_unit_rule({dimension, [&](const SubjectRule& rule) { return probe(rule); },
+                              [&](int nodes) { return density_.cost(nodes); }},
+                             tolerance);
+  if (chosen_.error < tolerance) chosen_.error = 0;
 }
 
 void UnitIntegrals::set_base() {

@@ -29,11 +29,14 @@ class UnitIntegrals {
   void at(std::span<const double> point, int thread, std::span<double> values);
 
  private:
+  struct WithoutRule {};
+
   UnitIntegrals(const UnitModel::Component& component, const Vector& centre, const Matrix& probes,
-                size_t threads, UnitRule chosen);
+                size_t threads, WithoutRule);
   void evaluate(std::span<const double> point, const SubjectRule& rule, const Vector& base,
                 int thread, std::span<double> values);
   Matrix probe(const SubjectRule& rule);
+  void choose_rule();
   void set_base();
 
   const UnitModel::Component& component_;

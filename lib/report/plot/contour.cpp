@@ -72,7 +72,7 @@ Surface smoothed(const Surface& surface, double bandwidth) {
 }
 
 // The heights above which the shares of the mass lie.
-std::vector<double> levels_of(const Surface& surface, std::span<const double> shares) {
+std::vector<double> contour_levels(const Surface& surface, std::span<const double> shares) {
   const double total = surface.sum();
   // All nodes this low hold too little to reach any level, and need no sorting.
   const double lowest = (1 - std::ranges::max(shares)) * total / (kSide * kSide);
@@ -142,7 +142,7 @@ Outline density_contours(std::span<const double> x, std::span<const double> y,
   const double bandwidth = std::min(1.2 * std::pow(static_cast<double>(x.size()), -1.0 / 6), 0.7);
   const Surface surface =
       smoothed(binned(x, y, map, std::sqrt(1 - bandwidth * bandwidth)), bandwidth);
-  for (const double level : levels_of(surface, shares)) trace(surface, level, map, outline);
+  for (const double level : contour_levels(surface, shares)) trace(surface, level, map, outline);
   return outline;
 }
 

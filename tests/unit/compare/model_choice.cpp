@@ -360,6 +360,31 @@ TEST(effects_within_a_subject_are_integrated_out_too) {
   check_pointwise(*fit, expected, 0.01);
 }
 
+// Those without counts have one active effect, and the whole model has two.
+TEST(a_units_likelihood_does_not_depend_on_the_others_in_its_group) {
+  std::string csv = "id,n,m\n";
+  for (const Visit& v : trial())
+    csv += fmt::format("{},{},{}\n", v.id, v.id < 4 ? "" : std::to_string(v.count), int(v.y));
+  const auto fit = fit_of("subject = 'id'\n" + outcome("n", "n ~ (1 | id)", "poisson") +
+                              outcome("m", "m ~ (1 | id)", "poisson"),
+                          Table::from_csv("trial", csv))
+                       .fit;
+  const UnitModel model = regroup_by_unit(*fit->model, find_units(*fit->model));
+  Pointwise pointwise(*fit, model, 1);
+  const UnitPoints points(pointwise.points(8, {}));
+  const auto first_unit = [&](const std::vector<int32_t>& units) {
+    Vector found;
+    pointwise.evaluate(points, units, {}, [&](const UnitValues& values) {
+      found = values.at_points.col(0);
+      return true;
+    });
+    return found;
+  };
+  const Vector among_all = first_unit({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
+  CHECK_NEAR((first_unit({0}) - among_all).cwiseAbs().maxCoeff(), 0, 0.005);
+  CHECK_NEAR((first_unit({0, 7}) - among_all).cwiseAbs().maxCoeff(), 0, 1e-4);
+}
+
 TEST(effects_that_units_share_are_conditioned_on) {
   const Visits visits = trial();
   const auto fit = fit_of(kKeys + outcome("y", "count ~ (1 | centre)", "poisson")).fit;
