@@ -95,6 +95,7 @@ Matrix Pointwise::points(size_t count, const Progress& progress) const {
 
 // They lessen only the error that comes from the effects, so few of those need more draws.
 std::optional<UnitPoints> Pointwise::weighted_points(const Progress& progress) const {
+  constexpr int kFewest = 1000;          // draws that describe a tail well enough
   constexpr int kDrawsPerParameter = 8;  // for the weights' dependence on them to be measured
   const NestedDensity* density = effects_ ? effects_->density() : nullptr;
   const int shared = dimension() - model_.appended;
@@ -102,7 +103,7 @@ std::optional<UnitPoints> Pointwise::weighted_points(const Progress& progress) c
   const std::vector<size_t> draws =
       spread_draws(fit_, std::clamp(wanted, kLeastWeighted, kMostWeighted));
   if (density == nullptr || model_.subject_of_unit.empty() ||
-      kDrawsPerParameter * shared > std::ssize(draws)) {
+      std::max(kFewest, kDrawsPerParameter * shared) > std::ssize(draws)) {
     return std::nullopt;
   }
   Matrix columns = points_without_effects(draws);

@@ -98,7 +98,7 @@ class OutcomeCheck {
                     : model.categories == 0,
             "categories");
     // How many parameters a family has does not depend on the sample.
-    const Sample sample{model.link, model.categories, {0.5}, {1}};
+    const Sample sample{model.link, model.categories, {0.5}, 1};
     const size_t own = family->own_parameters ? family->own_parameters(sample, {}).size() : 0;
     require(model.parameters.size() + (model.sigma_predictor ? 1 : 0) == own, "family parameters");
     for (const int k : model.parameters) require(within(k, coefficients_), "family parameters");
