@@ -89,10 +89,13 @@ class Assessor {
   bool is_unreliable(const UnitCriteria& unit) const { return unit.pareto_k > criteria_.threshold; }
 
   bool quadratics_pay(Eigen::Index points) const {
-    constexpr double kTermNanoseconds = 0.05;
     const int dimension = pointwise_.dimension();
-    const double cost = kTermNanoseconds * double(quadratic_size(dimension)) * pointwise_.units();
-    return dimension > 0 && 2 * size_t(points) < first_ && 2 * cost < pointwise_.cost();
+    const double cost =
+        QuadraticFit::cost(dimension, points, Eigen::Index(all_)) +
+        double(points) * pointwise_.cost() +
+        QuadraticFit::value_cost(dimension) * pointwise_.units() * double(first_ + 2 * points);
+    return dimension > 0 && 2 * size_t(points) < first_ &&
+           cost < 0.8 * double(first_) * pointwise_.cost();
   }
 
   // They take more points until their sum is good enough. Units that they do not settle stay open.

@@ -8,13 +8,14 @@
 #include "numeric/log_sum.hpp"
 #include "numeric/matrix_product.hpp"
 #include "numeric/parallel.hpp"
+#include "posterior/psis.hpp"
 #include "posterior/weighted_effects.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr size_t kProbeDraws = 8;
-constexpr size_t kLeastWeighted = 1024, kMostWeighted = 4096;  // draws
+constexpr size_t kLeastWeighted = 1024;  // draws
 constexpr size_t kMaxPointValues = 125'000'000;
 constexpr Eigen::Index kGroupValues = 1 << 19;
 constexpr Eigen::Index kLeastGroup = 256;  // units, which share the work of moving to a point
@@ -99,9 +100,9 @@ std::optional<UnitPoints> Pointwise::weighted_points(const Progress& progress) c
   constexpr int kDrawsPerParameter = 8;  // for the weights' dependence on them to be measured
   const NestedDensity* density = effects_ ? effects_->density() : nullptr;
   const int shared = dimension() - model_.appended;
-  const size_t wanted = std::bit_ceil(4 * kMostWeighted * shared / std::max(1, dimension()));
+  const size_t parts = 3 * kWeightedLike / kLeastWeighted * shared / std::max(1, dimension());
   const std::vector<size_t> draws =
-      spread_draws(fit_, std::clamp(wanted, kLeastWeighted, kMostWeighted));
+      spread_draws(fit_, std::min(std::bit_ceil(parts + 1) * kLeastWeighted, kWeightedLike));
   if (density == nullptr || model_.subject_of_unit.empty() ||
       std::max(kFewest, kDrawsPerParameter * shared) > std::ssize(draws)) {
     return std::nullopt;

@@ -9,6 +9,7 @@
 
 #include "numeric/log_sum.hpp"
 #include "numeric/selection.hpp"
+#include "numeric/sort.hpp"
 #include "posterior/sample_statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -68,8 +69,8 @@ Pareto fit_pareto(std::span<const double> ascending) {
   return {(n * shape + 5) / (n + 10), -shape / theta};
 }
 
-// How many of a few values are below each. Unlike a sort, it has no branch to guess wrong.
-std::vector<double> ranks_of(std::span<const double> values) {
+// Of a few values, by counting those below each: there is no branch to guess wrong.
+std::vector<double> ascending_of(std::span<const double> values) {
   std::vector<double> ranks(values.size());
   transform(values, ranks.data(), [&](Vec x) HWY_ATTR {
     Vec below[2] = {splat(0), splat(0)};
@@ -80,11 +81,6 @@ std::vector<double> ranks_of(std::span<const double> values) {
     for (const double other : values) count(other);
     return below[0] + below[1];
   });
-  return ranks;
-}
-
-std::vector<double> ascending_of(std::span<const double> values) {
-  const std::vector<double> ranks = ranks_of(values);
   std::vector<double> sorted(values.size(), -kVecInfinity);
   for (size_t i = 0; i < values.size(); ++i) sorted[static_cast<int>(ranks[i])] = values[i];
   for (size_t i = 1; i < sorted.size(); ++i) sorted[i] = std::max(sorted[i], sorted[i - 1]);
@@ -155,7 +151,7 @@ std::vector<double> top_quantiles(std::span<const double> values, std::span<cons
   const double step = static_cast<double>(values.size()) / static_cast<double>(draws);
   std::vector<double> top(values.begin(), values.end()), quantiles(count);
   std::vector<uint32_t> places(values.size());
-  for (auto tried = static_cast<size_t>(2 * step * static_cast<double>(count)) + 1;; tried *= 2) {
+  for (auto tried = static_cast<size_t>(2.5 * step * static_cast<double>(count)) + 1;; tried *= 2) {
     const size_t rest = values.size() - std::min(tried, values.size());
     settle_places(top, {rest});
     const double lowest = top[rest];
@@ -166,18 +162,16 @@ std::vector<double> top_quantiles(std::span<const double> values, std::span<cons
     }
     std::vector<double> kept(size);
     for (size_t i = 0; i < size; ++i) kept[i] = values[places[i]];
-    const std::vector<double> ranks = ranks_of(kept);
-    std::vector<double> sorted(size), shares(size);
-    for (size_t i = 0; i < size; ++i) {
-      sorted[static_cast<int>(ranks[i])] = kept[i];
-      shares[static_cast<int>(ranks[i])] += weights[places[i]];
-    }
+    // They span hundreds of powers of ten, and evenly spread keys sort fastest.
+    transform(kept, kept.data(),
+              [lowest](Vec x) HWY_ATTR { return log(0.1 + log(x * (1 / lowest))); });
+    const std::vector<IndexedValue> sorted = sort_with_indices(kept);
     // Each value is written where its share starts, and then carried down to the next.
     std::ranges::fill(quantiles, kVecInfinity);
     double above = 0.5;
     for (size_t i = size; i-- > 0 && above < static_cast<double>(count);) {
-      if (shares[i] > 0) quantiles[count - 1 - static_cast<int>(above)] = sorted[i];
-      above += shares[i] / step;
+      quantiles[count - 1 - static_cast<int>(above)] = values[places[sorted[i].index]];
+      above += weights[places[sorted[i].index]] / step;
     }
     if (above < static_cast<double>(count) && rest > 0) continue;
     for (size_t i = count - 1; i-- > 0;) quantiles[i] = std::min(quantiles[i], quantiles[i + 1]);

@@ -12,6 +12,7 @@ namespace tenon {
 namespace {
 
 constexpr Eigen::Index kFarDraws = 12;
+constexpr int kDesignSteps = 6;
 
 // Gives the rows mean zero and unit covariance, and returns the root of the one that they had.
 Matrix whiten_rows(Matrix& rows) {
@@ -82,12 +83,11 @@ Matrix WhiteDraws::rows(Eigen::Index count) const {
 // Moving each x[i] by the sum of gap[i, j, k] x[j] x[k] / 6 would close the gap of a large normal
 // sample. A small one takes shorter steps.
 Matrix WhiteDraws::design(Eigen::Index count) const {
-  constexpr int kSteps = 6;
   const Matrix target = third_moments(white_);
   Matrix design = rows(count);
   Matrix gap = target - third_moments(design);
   double length = 1.0 / 10;
-  for (int step = 0; step < kSteps; ++step) {
+  for (int step = 0; step < kDesignSteps; ++step) {
     Matrix moved;
     multiply(products_of(design).transpose(), length * gap, moved);
     moved += design;
@@ -120,6 +120,15 @@ Matrix WhiteDraws::points(const Matrix& rows) const {
 Eigen::Index QuadraticFit::least_size(Eigen::Index dimension) {
   const Eigen::Index terms = quadratic_size(dimension);
   return terms + std::max<Eigen::Index>(terms / 4, 48);
+}
+
+double QuadraticFit::cost(Eigen::Index dimension, Eigen::Index size, Eigen::Index draws) {
+  return 0.2 * double(size) * std::pow(quadratic_size(dimension), 2) +
+         0.08 * std::pow(dimension, 3) * double(draws + (2 * kDesignSteps + 1) * size);
+}
+
+double QuadraticFit::value_cost(Eigen::Index dimension) {
+  return 0.03 * double(quadratic_size(dimension));
 }
 
 QuadraticFit::QuadraticFit(const WhiteDraws& draws, Eigen::Index size)

@@ -51,6 +51,10 @@ class QuadraticFit {
   // The fewest points that both fix a quadratic and show what it lacks.
   static Eigen::Index least_size(Eigen::Index dimension);
 
+  // Rough nanoseconds to make one from so many draws, and for one value of a quadratic.
+  static double cost(Eigen::Index dimension, Eigen::Index size, Eigen::Index draws);
+  static double value_cost(Eigen::Index dimension);
+
   QuadraticFit(const WhiteDraws& draws, Eigen::Index size);
 
   // Where to evaluate the functions, as columns: the design, and then a few far draws.
