@@ -225,9 +225,9 @@ class Search {
 
 }  // namespace
 
-Approximation::Approximation(std::shared_ptr<const Model> model)
+Approximation::Approximation(std::shared_ptr<const Model> model, int threads)
     : model(std::move(model)),
-      density(this->model->likelihood(), this->model->parameter_map()),
+      density(this->model->likelihood(), this->model->parameter_map(), false, threads),
       map(density),
       subjects{{}, coarsest_levels(density.blocks().active)} {
   subjects.rule = *subject_rule(density.blocks().active, subjects.levels);
@@ -245,7 +245,7 @@ double Approximation::cost(Care care) const {
 std::shared_ptr<const Approximation> approximate(std::shared_ptr<const Model> model,
                                                  double tolerance, int threads,
                                                  const Progress& progress) {
-  auto fit = std::make_shared<Approximation>(std::move(model));
+  auto fit = std::make_shared<Approximation>(std::move(model), threads);
   Search(*fit, threads, progress).run(tolerance);
   return fit;
 }

@@ -30,7 +30,7 @@ struct Approximation {
   FieldCorrection correction;
   Peak peak;  // of the outer vector
 
-  explicit Approximation(std::shared_ptr<const Model> model);
+  Approximation(std::shared_ptr<const Model> model, int threads);
   bool gaussian() const { return density.blocks().steps.empty(); }
   // Rough nanoseconds for one evaluation of the outer vector's density.
   double cost(Care care) const;

@@ -172,7 +172,7 @@ Blocks lay_out(const Likelihood& likelihood, const LayoutOptions& options) {
     const GaussianSheet* kept = &sheet;
     if (!options.by_subject && can_compress(sheet)) {
       kept = &compressed.emplace_back(
-          compress(sheet, likelihood.subjects, options.coefficients, pooled));
+          compress(sheet, likelihood.subjects, options.coefficients, options.threads, pooled));
     }
     gaussian.push_back({kept, RowGroups(kept->owner, subjects, merge)});
   }

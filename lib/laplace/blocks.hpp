@@ -183,6 +183,7 @@ struct LayoutOptions {
   const BasketPrior* baskets = nullptr;
   // Keeps every row with its subject, so that each subject's likelihood can be told apart.
   bool by_subject = false;
+  int threads = 1;
 };
 
 Blocks lay_out(const Likelihood& likelihood, const LayoutOptions& options);

@@ -1,8 +1,12 @@
 #include "laplace/compress.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "laplace/row_groups.hpp"
+#include "numeric/large_vector.hpp"
+#include "numeric/parallel.hpp"
 
 namespace tenon {
 namespace {
@@ -32,27 +36,25 @@ class SubjectMatrix {
     }
   }
 
-  // Householder reflections; returns the number of rows in which Z is not zero afterwards.
-  size_t triangularise() {
+  // Householder reflections, after which Z is zero below as many rows as it has columns.
+  void triangularise() {
     size_t rank = 0;
     for (size_t k = 0; k < effects_ && rank < rows_; ++k) {
       double squares = 0;
       for (size_t r = rank; r < rows_; ++r) squares += row(r)[k] * row(r)[k];
       if (squares > 0) reflect(rank++, k, std::sqrt(squares));
     }
-    return rank;
   }
 
-  void append(size_t r, int32_t subject, GaussianSheet& kept) {
+  void keep(size_t r, size_t place, GaussianSheet& kept) {
     const double* in = row(r);
     double fitted = 0;
-    for (auto& column : kept.mean.subject) column.values.push_back(*in++);
+    for (auto& column : kept.mean.subject) column.values[place] = *in++;
     for (size_t j = 0; j < centre_.size(); ++j) {
       fitted += centre_[j] * *in;
-      kept.mean.fixed[j].values.push_back(*in++);
+      kept.mean.fixed[j].values[place] = *in++;
     }
-    kept.response.push_back(fitted - *in);
-    kept.owner.push_back(subject);
+    kept.response[place] = fitted - *in;
   }
 
   void add_to_gram(size_t r, std::vector<double>& gram) {
@@ -94,24 +96,46 @@ bool can_compress(const GaussianSheet& sheet) {
 }
 
 GaussianSheet compress(const GaussianSheet& sheet, int subjects,
-                       std::span<const double> coefficients, PooledRows& pooled) {
+                       std::span<const double> coefficients, int threads, PooledRows& pooled) {
+  constexpr int kLeastPerTask = 2048, kMostTasks = 64;
+  const int per_task = std::max(kLeastPerTask, subjects / kMostTasks + 1);
+  const RowGroups groups(sheet.owner, subjects);
+  const auto kept_rows = [&](int subject) {
+    return std::min(groups.of(subject).size(), sheet.mean.subject.size());
+  };
   GaussianSheet kept{{}, {}, {}, sheet.log_sigma};
-  for (const auto& column : sheet.mean.subject) kept.mean.subject.push_back({column.index, {}});
+  std::vector<size_t> task_start;
+  for (int subject = 0; subject < subjects; ++subject) {
+    if (subject % per_task == 0) task_start.push_back(kept.owner.size());
+    kept.owner.insert(kept.owner.end(), kept_rows(subject), subject);
+  }
+  const auto room = [&] { return large_vector<double>(kept.owner.size()); };
+  kept.response = room();
+  for (const auto& column : sheet.mean.subject) kept.mean.subject.push_back({column.index, room()});
   for (const auto& column : sheet.mean.fixed) {
-    kept.mean.fixed.push_back({column.index, {}});
+    kept.mean.fixed.push_back({column.index, room()});
     pooled.coefficients.push_back(column.index);
     pooled.centre.push_back(coefficients[column.index]);
   }
-  pooled.gram.assign((pooled.centre.size() + 1) * (pooled.centre.size() + 1), 0);
 
-  const RowGroups groups(sheet.owner, subjects);
-  SubjectMatrix matrix(sheet, pooled.centre);
-  for (int subject = 0; subject < subjects; ++subject) {
-    const auto rows = groups.of(subject);
-    matrix.load(rows);
-    const size_t rank = matrix.triangularise();
-    for (size_t r = 0; r < rank; ++r) matrix.append(r, subject, kept);
-    for (size_t r = rank; r < rows.size(); ++r) matrix.add_to_gram(r, pooled.gram);
+  pooled.gram.assign((pooled.centre.size() + 1) * (pooled.centre.size() + 1), 0);
+  std::vector<std::vector<double>> grams(task_start.size());
+  parallel_for(static_cast<int>(grams.size()), threads, [&](int task, int) {
+    SubjectMatrix matrix(sheet, pooled.centre);
+    std::vector<double> gram(pooled.gram.size());
+    size_t place = task_start[task];
+    for (int subject = task * per_task; subject < std::min(subjects, (task + 1) * per_task);
+         ++subject) {
+      const auto rows = groups.of(subject);
+      matrix.load(rows);
+      matrix.triangularise();
+      for (size_t r = 0; r < kept_rows(subject); ++r) matrix.keep(r, place++, kept);
+      for (size_t r = kept_rows(subject); r < rows.size(); ++r) matrix.add_to_gram(r, gram);
+    }
+    grams[task] = std::move(gram);
+  });
+  for (const std::vector<double>& gram : grams) {
+    std::ranges::transform(pooled.gram, gram, pooled.gram.begin(), std::plus());
   }
   return kept;
 }

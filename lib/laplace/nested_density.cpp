@@ -10,20 +10,20 @@ namespace tenon {
 namespace {
 
 Blocks lay_out_at_start(const Likelihood& likelihood, const ParameterMap& parameters,
-                        bool by_subject) {
+                        bool by_subject, int threads) {
   Natural start = parameters.make_natural();
   parameters.forward(parameters.initial_point(), start);
   const std::optional<BasketPrior>& baskets = parameters.basket_prior();
   return lay_out(likelihood, {parameters.subject_covariance().size(), start.coefficients,
-                              baskets ? &*baskets : nullptr, by_subject});
+                              baskets ? &*baskets : nullptr, by_subject, threads});
 }
 
 }  // namespace
 
 NestedDensity::NestedDensity(const Likelihood& likelihood, const ParameterMap& parameters,
-                             bool by_subject)
+                             bool by_subject, int threads)
     : parameters_(parameters),
-      blocks_(lay_out_at_start(likelihood, parameters, by_subject)),
+      blocks_(lay_out_at_start(likelihood, parameters, by_subject, threads)),
       sites_{std::vector<Pack>(blocks_.site_packs),
              std::vector<double>(blocks_.site_coefficients.size())} {}
 

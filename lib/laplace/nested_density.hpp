@@ -39,7 +39,7 @@ class NestedDensity {
 
   // Both arguments must outlive it. It has no sites until fit_sites() is called.
   NestedDensity(const Likelihood& likelihood, const ParameterMap& parameters,
-                bool by_subject = false);
+                bool by_subject = false, int threads = 1);
 
   const ParameterMap& parameters() const { return parameters_; }
   const Blocks& blocks() const { return blocks_; }
