@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "laplace/row_groups.hpp"
 #include "numeric/parallel.hpp"
 
 namespace tenon {
@@ -168,24 +167,29 @@ void FieldPrecision::add_subjects(int block, Probe& probe, Part& part) const {
   }
 }
 
-// Column by column. The pattern depends only on the design, so it is found on the first call.
-void FieldPrecision::assemble(int effects, int threads) {
+FieldPrecision::Lookup FieldPrecision::make_lookup() const {
   std::vector<int32_t> columns;
   for (const Entry& entry : off_diagonal_) columns.push_back(entry.column);
-  const RowGroups direct(columns, size_);
-  const RowGroups touches(touched_, size_);
   std::vector<int> subject_end(touched_.size());
   for (size_t s = 0; s + 1 < subject_start_.size(); ++s) {
     std::fill(subject_end.begin() + subject_start_[s], subject_end.begin() + subject_start_[s + 1],
               subject_start_[s + 1]);
   }
+  return {RowGroups(columns, size_), RowGroups(touched_, size_), std::move(subject_end)};
+}
+
+// Column by column. The pattern depends only on the design, so it is found on the first call.
+void FieldPrecision::assemble(int effects, int threads) {
+  if (!lookup_) lookup_ = make_lookup();
+  const Lookup& lookup = *lookup_;
   const auto for_entries = [&](int column, auto&& add) {
     add(column, diagonal_[column]);
-    for (const int32_t e : direct.of(column)) add(off_diagonal_[e].row, off_diagonal_[e].value);
-    for (const int32_t own : touches.of(column)) {
+    for (const int32_t e : lookup.direct.of(column))
+      add(off_diagonal_[e].row, off_diagonal_[e].value);
+    for (const int32_t own : lookup.touches.of(column)) {
       for (int k = 0; k < effects; ++k) {
         const double factor = -coupling_[size_t(own) * effects + k];
-        for (int t = own, end = subject_end[own]; t < end; ++t) {
+        for (int t = own, end = lookup.subject_end[own]; t < end; ++t) {
           add(touched_[t], factor * coupling_[size_t(t) * effects + k]);
         }
       }

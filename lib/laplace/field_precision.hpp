@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "laplace/nested_density.hpp"
+#include "laplace/row_groups.hpp"
 #include "numeric/sparse_cholesky.hpp"
 
 namespace tenon {
@@ -49,11 +50,19 @@ class FieldPrecision {
     std::vector<Pack> result{};
   };
 
+  // Each column's entries in off_diagonal_ and touched_, and where the latter's subjects end.
+  struct Lookup {
+    RowGroups direct;
+    RowGroups touches;
+    std::vector<int> subject_end;
+  };
+
   void add_priors(std::span<const double> point);
   void add_rows(int block, Probe& probe, Part& part) const;
   void add_subjects(int block, Probe& probe, Part& part) const;
   void add_part(const Part& part);
   void add_direct(int row, int column, double value);
+  Lookup make_lookup() const;
   void assemble(int effects, int threads);
 
   std::vector<const SharedFactor*> factors_;
@@ -67,6 +76,7 @@ class FieldPrecision {
   std::vector<int32_t> touched_;  // each subject's field effects, ascending
   std::vector<double> coupling_;  // and their rows of V
 
+  std::optional<Lookup> lookup_;
   std::vector<int> column_start_;
   std::vector<int> rows_;
   std::vector<double> values_;

@@ -32,7 +32,7 @@ double NestedDensity::cost(int nodes) const {
 }
 
 int NestedDensity::threads_for(int nodes, const Workspace& workspace) const {
-  constexpr double kWorthThreads = 200e3;
+  constexpr double kWorthThreads = 80e3;
   return cost(nodes) > kWorthThreads ? workspace.threads : 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "numeric/parallel.hpp"
 
@@ -228,18 +229,20 @@ bool DenseCholesky::factorize(int threads) {
   for (int i = size_; i < bands_ * kBand; ++i) at(i, i) = 1;
   if (bands_ < kFewestBandsForThreads) threads = 1;
   double* inverse = inverse_diagonal_.data();
-  for (int first = 0; first < bands_; first += kSweep) {
-    const int end = std::min(first + kSweep, bands_);
-    for (int band = first; band < end; ++band) {
-      HWY_DYNAMIC_DISPATCH(factorize_band)(data(), inverse, band, first, band + 1);
-    }
-    if (!std::all_of(inverse + first * kBand, inverse + end * kBand,
+  const auto finish = [&](int band, int first, int end) {
+    HWY_DYNAMIC_DISPATCH(factorize_band)(data(), inverse, band, first, end);
+  };
+  // While the later bands take one sweep's columns, the first task goes on to the next diagonal.
+  for (int first = 0, end = 0; end < bands_; first = std::exchange(end, end + kSweep)) {
+    const int next_end = std::min(end + kSweep, bands_);
+    parallel_for(end == 0 ? 1 : 1 + bands_ - next_end, threads, [&](int task, int) {
+      if (task > 0) return finish(next_end + task - 1, first, end);
+      for (int band = end; band < next_end; ++band) finish(band, first, band + 1);
+    });
+    if (!std::all_of(inverse + end * kBand, inverse + next_end * kBand,
                      [](double x) { return x > 0 && std::isfinite(x); })) {
       return false;
     }
-    parallel_for(bands_ - end, threads, [&](int task, int) {
-      HWY_DYNAMIC_DISPATCH(factorize_band)(data(), inverse, end + task, first, end);
-    });
   }
   return true;
 }
