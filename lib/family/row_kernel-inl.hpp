@@ -56,6 +56,7 @@ struct Signature<Result(Inputs...)> {
   static constexpr int kInputs = sizeof...(Inputs);
   static constexpr int kVariables = (int{kIsDual<Inputs>} + ...);
   static_assert(kInputs <= kMaxRowInputs);
+  using EachInput = std::make_integer_sequence<int, kInputs>;
 
   template <class Input, int k>
   static HWY_INLINE Input load(const Pack* pack, int lane) {
@@ -110,24 +111,29 @@ struct Signature<Result(Inputs...)> {
   };
 
   template <class Kernel>
+  static HWY_INLINE void run_summed(const RowBatch& batch, int lane) {
+    constexpr int kFactorsPerLog = 32;  // few enough not to underflow
+    Rest rest{batch.summed, batch.summed_stride, lane, splat(1)};
+    for (int first = 0; first < batch.rows; first += kFactorsPerLog) {
+      const int end = std::min(first + kFactorsPerLog, batch.rows);
+      rest.product = splat(1);
+      run_rows<Kernel>(batch, EachInput(), first, end, lane, rest);
+      double* value = batch.output[first].lane + lane;
+      hn::Store(hn::Load(Tag(), value) + Result::kLogWeight * log(rest.product), Tag(), value);
+    }
+  }
+
+  template <class Kernel>
   static HWY_INLINE void run(const RowBatch& batch) {
-    constexpr auto kEachInput = std::make_integer_sequence<int, kInputs>();
     for (int lane = 0; lane < kLanes; lane += kWidth) {
       if constexpr (requires { Result::kLogWeight; }) {
-        constexpr int kFactorsPerLog = 32;  // few enough not to underflow
-        for (int first = 0; batch.summed != nullptr && first < batch.rows;
-             first += kFactorsPerLog) {
-          Rest rest{batch.summed + std::ptrdiff_t{first} * batch.summed_stride, batch.summed_stride,
-                    lane, splat(1)};
-          run_rows<Kernel>(batch, kEachInput, first, std::min(first + kFactorsPerLog, batch.rows),
-                           lane, rest);
-          double* value = batch.output[first].lane + lane;
-          hn::Store(hn::Load(Tag(), value) + Result::kLogWeight * log(rest.product), Tag(), value);
+        if (batch.summed != nullptr) {
+          run_summed<Kernel>(batch, lane);
+          continue;
         }
-        if (batch.summed != nullptr) continue;
       }
       Value value;
-      run_rows<Kernel>(batch, kEachInput, 0, batch.rows, lane, value);
+      run_rows<Kernel>(batch, EachInput(), 0, batch.rows, lane, value);
     }
   }
 };
