@@ -18,7 +18,7 @@ constexpr size_t kMostTableRows = 2000;  // of one table
 constexpr size_t kMostColumns = 13;
 constexpr size_t kMostOpenRows = 30;  // of a table that text leaves out
 
-const char* alignment(const Stripe& stripe) { return stripe.numeric ? " class=n" : ""; }
+const char* alignment(const Stripe& stripe) { return stripe.numeric() ? " class=n" : ""; }
 
 // `lines` lines from `first` on, as one body, which sorting keeps together.
 std::string table_body(const std::vector<Stripe>& stripes, size_t first, size_t lines) {
@@ -26,21 +26,18 @@ std::string table_body(const std::vector<Stripe>& stripes, size_t first, size_t 
   for (size_t line = first; line < first + lines; ++line) {
     out += "<tr>";
     for (const Stripe& stripe : stripes) {
-      out += fmt::format("<td{}>{}", alignment(stripe), escaped(stripe.cells[line]));
+      out += fmt::format("<td{}>{}", alignment(stripe), escaped(stripe[line]));
     }
   }
   return out + "</tbody>\n";
 }
 
 std::string sortable_table(std::vector<Stripe> stripes, size_t rows) {
-  const size_t lines = (stripes.front().cells.size() - 1) / rows;
-  std::erase_if(stripes, [](const Stripe& stripe) {
-    return std::all_of(stripe.cells.begin() + 1, stripe.cells.end(),
-                       std::mem_fn(&std::string::empty));
-  });
+  const size_t lines = (stripes.front().size() - 1) / rows;
+  std::erase_if(stripes, std::mem_fn(&Stripe::is_blank));
   std::string out = "<div class=scroll><table class=sortable><thead><tr>";
   for (const Stripe& stripe : stripes) {
-    std::string heading = stripe.cells.front();
+    std::string heading(stripe[0]);
     std::replace(heading.begin(), heading.end(), '_', ' ');  // so that it can wrap
     out += fmt::format("<th scope=col{}><button>{}</button>", alignment(stripe), escaped(heading));
   }

@@ -1,16 +1,10 @@
 // JSON is written as it goes, one row to a line. The library only quotes text: its documents
 // allocate while they are destroyed, which would end the host when memory runs out.
-#include <fmt/compile.h>
-
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
 #include <nlohmann/json.hpp>
-#include <utility>
 
-#include "numeric/large_vector.hpp"
 #include "report/render.hpp"
+#include "report/row_pattern.hpp"
 
 namespace tenon {
 namespace {
@@ -24,16 +18,7 @@ void append_text(std::string& out, const std::string& text) {
   }
 }
 
-void append_cell(std::string& out, const ResultTable::Column& column, size_t row) {
-  if (column.style == Style::text) return append_text(out, column.text[row]);
-  if (std::isfinite(column.numbers[row])) {
-    std::array<char, 32> digits;
-    const char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), column.numbers[row]);
-    out.append(digits.data(), end - digits.data());
-  } else {
-    out += "null";
-  }
-}
+constexpr RowPattern::Format kJsonCells{append_text, "null", "null", "null"};
 
 void append_key(std::string& out, const std::string& key) {
   if (!out.ends_with('{')) out += ", ";
@@ -63,88 +48,39 @@ std::vector<Field> fields_of(const ResultTable& table, bool keyed) {
   return fields;
 }
 
-// What all rows have in common: the text before each of their cells, and after the last.
-class RowPattern {
- public:
-  explicit RowPattern(std::string start) : pending_(std::move(start)) {}
-
-  void add_value(const Field& field) {
-    if (field.columns.back()->group.empty()) return add_cell(*field.columns.back());
-    pending_ += '{';
-    for (const ResultTable::Column* column : field.columns) {
-      append_key(pending_, column->name);
-      add_cell(*column);
-    }
-    pending_ += '}';
+void add_value(const Field& field, RowPattern& pattern) {
+  if (field.columns.back()->group.empty()) return pattern.add_cell(*field.columns.back());
+  pattern.pending() += '{';
+  for (const ResultTable::Column* column : field.columns) {
+    append_key(pattern.pending(), column->name);
+    pattern.add_cell(*column);
   }
+  pattern.pending() += '}';
+}
 
-  void add_object(const std::vector<Field>& fields) {
-    pending_ += '{';
-    for (const Field& field : fields) {
-      append_key(pending_, *field.name);
-      add_value(field);
-    }
-    pending_ += '}';
+void add_object(const std::vector<Field>& fields, RowPattern& pattern) {
+  pattern.pending() += '{';
+  for (const Field& field : fields) {
+    append_key(pattern.pending(), *field.name);
+    add_value(field, pattern);
   }
-
-  void append_row(std::string& out, size_t row) {
-    for (Cell& cell : cells_) {
-      if (row > 0 && repeats(*cell.column, row)) {
-        out.append(out, cell.place, cell.length);
-        continue;
-      }
-      cell.place = out.size();
-      append_cell(out += cell.before, *cell.column, row);
-      cell.length = out.size() - cell.place;
-    }
-    out += pending_;
-  }
-
-  // About the most that a row takes, unless its texts are long.
-  size_t width() const {
-    constexpr size_t kCellWidth = 20;
-    size_t sum = pending_.size();
-    for (const Cell& cell : cells_) sum += cell.before.size() + kCellWidth;
-    return sum;
-  }
-
- private:
-  struct Cell {
-    std::string before;
-    const ResultTable::Column* column;
-    size_t place = 0, length = 0;  // where both were last written
-  };
-
-  static bool repeats(const ResultTable::Column& column, size_t row) {
-    if (column.style == Style::text) return column.text[row] == column.text[row - 1];
-    return std::bit_cast<uint64_t>(column.numbers[row]) ==
-           std::bit_cast<uint64_t>(column.numbers[row - 1]);
-  }
-
-  void add_cell(const ResultTable::Column& column) {
-    cells_.push_back({std::exchange(pending_, {}), &column});
-  }
-
-  std::vector<Cell> cells_;
-  std::string pending_;
-};
+  pattern.pending() += '}';
+}
 
 void append_rows(std::string& out, const Part& part, const std::string& indent) {
-  constexpr size_t kRoomForTheRest = 1 << 16;
   const ResultTable table = part.table();
   if (table.rows() == 0) {
     out += "[]";
     return;
   }
   const std::vector<Field> fields = fields_of(table, true);
-  RowPattern pattern("\n  " + indent);
+  RowPattern pattern(kJsonCells, "\n  " + indent);
   if (part.shape == Part::Shape::list) {
-    pattern.add_value(fields.front());
+    add_value(fields.front(), pattern);
   } else {
-    pattern.add_object(fields);
+    add_object(fields, pattern);
   }
-  const size_t size = out.size() + table.rows() * pattern.width();
-  if (size > out.capacity()) reserve_large(out, size + kRoomForTheRest);
+  pattern.reserve(out, table.rows());
   for (size_t row = 0; row < table.rows(); ++row)
     pattern.append_row(out += row == 0 ? '[' : ',', row);
   (out += '\n').append(indent) += ']';
@@ -161,8 +97,8 @@ class Document {
     }
     const ResultTable table = part.table();
     for (const Field& field : fields_of(table, false)) {
-      RowPattern pattern("");
-      pattern.add_value(field);
+      RowPattern pattern(kJsonCells, "");
+      add_value(field, pattern);
       pattern.append_row(member(*field.name).value, 0);
     }
   }

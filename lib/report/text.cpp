@@ -1,6 +1,7 @@
 // Reports for a terminal: aligned columns and wrapped sentences.
 #include <algorithm>
 
+#include "numeric/large_vector.hpp"
 #include "report/lettering.hpp"
 #include "report/render.hpp"
 #include "report/stripes.hpp"
@@ -10,22 +11,41 @@ namespace {
 
 constexpr size_t kSentenceWidth = 98;
 
-void pad(Stripe& stripe) {
-  size_t width = 0;
-  for (const std::string& text : stripe.cells) width = std::max(width, width_of(text));
-  for (std::string& text : stripe.cells) {
-    text.insert(stripe.numeric ? 0 : text.size(), width - width_of(text), ' ');
+// Lines start as blanks, and the cells are copied into their places.
+void lay_out(const std::vector<Stripe>& stripes, std::string& out) {
+  constexpr size_t kGap = 2, kRoomForTheRest = 1 << 16;
+  const size_t lines = stripes.front().size();
+  const auto width_in = [](const Stripe& stripe, size_t line) {
+    return stripe.numeric() && line > 0 ? stripe[line].size() : width_of(stripe[line]);
+  };
+  std::vector<size_t> widths;
+  size_t room = 1;  // for a line, in bytes
+  for (const Stripe& stripe : stripes) {
+    size_t width = 0, extra = 0;
+    for (size_t line = 0; line < lines; ++line) {
+      const size_t own = width_in(stripe, line);
+      width = std::max(width, own);
+      extra = std::max(extra, stripe[line].size() - own);
+    }
+    widths.push_back(width);
+    room += kGap + width + extra;
   }
-}
-
-std::string lay_out(std::vector<Stripe> stripes) {
-  for (Stripe& stripe : stripes) pad(stripe);
-  std::string out;
-  for (size_t line = 0; line < stripes.front().cells.size(); ++line) {
-    for (const Stripe& stripe : stripes) out.append("  ").append(stripe.cells[line]);
-    out.erase(out.find_last_not_of(' ') + 1) += '\n';
+  const size_t start = out.size();
+  if (start + lines * room > out.capacity())
+    reserve_large(out, start + lines * room + kRoomForTheRest);
+  out.append(lines * room, ' ');
+  char* end = out.data() + start;
+  for (size_t line = 0; line < lines; ++line) {
+    const char* const first = end;
+    for (size_t k = 0; k < stripes.size(); ++k) {
+      const size_t padding = widths[k] - width_in(stripes[k], line);
+      const size_t before = stripes[k].numeric() ? padding : 0;
+      end = std::ranges::copy(stripes[k][line], end + kGap + before).out + (padding - before);
+    }
+    while (end > first && end[-1] == ' ') --end;
+    *end++ = '\n';
   }
-  return out;
+  out.resize(end - out.data());
 }
 
 std::string bullet(std::string_view sentence) {
@@ -44,25 +64,27 @@ std::string bullet(std::string_view sentence) {
   return out + "\n";
 }
 
-std::string section(const Part& part) {
+// After `lead`, unless the part is empty.
+void append_section(const Part& part, std::string_view lead, std::string& out) {
   const ResultTable table = part.table();
-  if (table.rows() == 0) return "";
-  std::string out = part.title + "\n";
-  if (part.shape == Part::Shape::record) return out + lay_out(record_stripes(table));
-  if (part.shape != Part::Shape::list) return out + lay_out(stripes_of(table, false));
+  if (table.rows() == 0) return;
+  out.append(lead).append(part.title) += '\n';
+  if (part.shape == Part::Shape::record) return lay_out(record_stripes(table), out);
+  if (part.shape != Part::Shape::list) return lay_out(stripes_of(table, false), out);
   for (const std::string& sentence : table.columns.front().text) out += bullet(printable(sentence));
-  return out;
 }
 
 }  // namespace
 
 std::string render_text(const Report& report, const Part* part) {
-  if (part != nullptr) return section(*part);
-  std::string out = report.headline() + "\n";
+  std::string out;
+  if (part != nullptr) {
+    append_section(*part, "", out);
+    return out;
+  }
+  out = report.headline() + "\n";
   for (const Part& each : report.parts()) {
-    if (each.shown != Part::Shown::always) continue;
-    const std::string text = section(each);
-    if (!text.empty()) out.append("\n").append(text);
+    if (each.shown == Part::Shown::always) append_section(each, "\n", out);
   }
   return out;
 }
