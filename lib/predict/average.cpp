@@ -180,17 +180,23 @@ void PopulationAverage::average_at(const std::vector<std::vector<int>>& places,
 
 std::optional<Thinning> PopulationAverage::thinning_of(int curve,
                                                        std::span<const double> times) const {
-  if (curves_[curve].kind != CurveKind::mean || nodes() <= kManyNodes) return std::nullopt;
-  std::optional<Thinning> thinning = Thinning::of(times);
+  const bool is_mean = curves_[curve].kind == CurveKind::mean;
+  const bool is_lone =
+      curves_[curve].kind == CurveKind::survival && curves_[curve].outcomes.size() == 1;
+  if (!(is_mean || is_lone) || nodes() <= kManyNodes) return std::nullopt;
+  std::optional<Thinning> thinning =
+      is_mean ? Thinning::of(times) : Thinning::of_survival(0, times);
+  const int outcome = curves_[curve].outcomes.front();
   for (const Pattern& pattern : patterns_) {
-    if (thinning && can_forecast(cohort_, pattern.subject, curves_, curve) &&
-        !is_smooth(cohort_, pattern.subject, curves_[curve].outcomes.front(), times, *thinning))
+    if (!thinning || !can_forecast(cohort_, pattern.subject, curves_, curve)) continue;
+    if (is_mean ? !is_smooth(cohort_, pattern.subject, outcome, times, *thinning)
+                : !AcceleratedHazard::applies(cohort_, outcome, pattern.subject))
       return std::nullopt;
   }
   return thinning;
 }
 
-// A smooth trajectory is averaged at its anchors, and then in the gaps that those cannot fill.
+// A smooth curve is averaged at its anchors, and then in the gaps that those cannot fill.
 DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTimes& times,
                                    const std::function<void(double)>& report) const {
   DrawnCurves values;
@@ -199,8 +205,9 @@ DrawnCurves PopulationAverage::run(const ParameterSample& sample, const CurveTim
   for (int c = 0; c < std::ssize(times); ++c) {
     values.emplace_back(times[c].size());
     const std::optional<Thinning>& thinning = thinnings.emplace_back(thinning_of(c, times[c]));
-    for (int k = 0; k < (thinning ? Thinning::kGaps + 1 : std::ssize(times[c])); ++k)
-      first[c].push_back(thinning ? thinning->anchor(k) : k);
+    for (int place = 0; place < std::ssize(times[c]); ++place) {
+      if (!thinning || !thinning->skips(place)) first[c].push_back(place);
+    }
   }
   average_at(first, sample, times, report, values);
   for (size_t c = 0; c < times.size(); ++c) {

@@ -27,7 +27,23 @@ std::vector<double> finer_times(double landmark, std::span<const double> times) 
   return finer;
 }
 
+bool has_cure(const BoundCohort& cohort, int outcome) {
+  return cohort.structure().spec.outcomes[outcome].find(PredictorSpec::Role::cure) != nullptr;
+}
+
 }  // namespace
+
+void CurveVisitor::walk(int curve, int places, const std::optional<Thinning>& thinning,
+                        const std::function<void(int)>& draw) const {
+  const bool thins = thinning && gap;
+  for (int place = 0; place < places; ++place) {
+    if (!thins || !thinning->skips(place)) draw(place);
+  }
+  for (int k = 0; thins && k < Thinning::kGaps; ++k) {
+    if (gap(curve, *thinning, k)) continue;
+    for (int place = thinning->anchor(k) + 1; place < thinning->anchor(k + 1); ++place) draw(place);
+  }
+}
 
 std::vector<double> graded_times(double from, double to, int steps) {
   std::vector<double> times;
@@ -54,6 +70,12 @@ EventForecast::EventForecast(const BoundCohort& cohort, int subject, int curve,
   std::erase_if(ends_, [&](double time) { return time <= landmark || time > times.back(); });
   ends_.insert(ends_.begin(), landmark);
   sort_distinct(ends_);
+  if (digits == HazardDigits::six && outcomes.size() == 1 && !has_cure(cohort, outcomes[0]) &&
+      AcceleratedHazard::applies(cohort, outcomes[0], subject) && ends_.size() > 1 &&
+      AcceleratedHazard::resolves(landmark, ends_[1])) {
+    accelerated_.emplace(cohort, outcomes[0], subject, landmark, inputs);
+    return;
+  }
   for (const int o : outcomes) add_cause(cohort, subject, o, digits, inputs);
 }
 
@@ -62,7 +84,7 @@ void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcom
   const Hazard& hazard = cohort.hazard(outcome);
   Cause& cause = causes_.emplace_back();
   std::vector<double> edges = ends_;
-  if (cohort.structure().spec.outcomes[outcome].find(PredictorSpec::Role::cure)) {
+  if (has_cure(cohort, outcome)) {
     const Instants at_start{{cohort.history_rows(outcome, subject).first}, {0.0}};
     cause.cure_logit.emplace(hazard.cure_logit(at_start), inputs);
     cause.first_step = 1;
@@ -75,9 +97,9 @@ void EventForecast::add_cause(const BoundCohort& cohort, int subject, int outcom
     return;
   }
   // An accelerated family's stretch is a difference of two from 0, which its neighbours share.
-  const RowRange rows = cohort.history_rows(outcome, subject);
-  if (hazard.predictor().family().accelerated && rows.size() == 1) {
-    for (const double edge : edges) stretches.push_back({rows.first, 0, edge});
+  if (AcceleratedHazard::applies(cohort, outcome, subject)) {
+    const int32_t row = cohort.history_rows(outcome, subject).first;
+    for (const double edge : edges) stretches.push_back({row, 0, edge});
     cause.cumulative.emplace(hazard.cumulative(stretches), inputs);
     return;
   }
@@ -128,9 +150,26 @@ void EventForecast::take_step(int step, const InputTable& table) {
   for (Cause& cause : causes_) add_product(1, total, cause.step, cause.incidence);
 }
 
+void EventForecast::visit_hazard(int place, FloatHazard hazard, const CurveVisitor& visit) {
+  if (visit.hazard && visit.hazard(curve_, place, hazard)) return;
+  get_survival(hazard, survival_);
+  visit.draws(curve_, place, survival_);
+}
+
+void EventForecast::run_accelerated(const InputTable& table, const CurveVisitor& visit) {
+  const double landmark = ends_.front();
+  accelerated_->start(table);
+  visit.walk(curve_, static_cast<int>(times_.size()),
+             visit.gap ? Thinning::of_survival(landmark, times_) : std::nullopt, [&](int place) {
+               if (times_[place] <= landmark) return visit.draws(curve_, place, survival_);
+               visit_hazard(place, accelerated_->until(times_[place]), visit);
+             });
+}
+
 void EventForecast::run(const InputTable& table, const CurveVisitor& visit) {
   const bool competing = causes_.size() > 1;
   survival_ = PerDraw(draws_, 1);
+  if (accelerated_) return run_accelerated(table, visit);
   for (Cause& cause : causes_) {
     cause.start(table, draws_);
     if (competing) cause.incidence = PerDraw(draws_);
@@ -145,8 +184,8 @@ void EventForecast::run(const InputTable& table, const CurveVisitor& visit) {
       for (int step = start; step < end; ++step) take_step(step, table);
     } else if (end > 0) {
       first.smooth->advance(end);
-      if (visit.hazard && visit.hazard(curve_, place, first.smooth->total())) continue;
-      get_survival(first.smooth->total(), survival_);
+      visit_hazard(place, first.smooth->total(), visit);
+      continue;
     }
     visit.draws(curve_, place, survival_);
     for (int k = 0; competing && k < std::ssize(causes_); ++k)

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "predict/accelerated_hazard.hpp"
 #include "predict/smooth_hazard.hpp"
 #include "predict/thinning.hpp"
 
@@ -19,8 +20,12 @@ struct CurveVisitor {
   std::function<bool(int curve, int place, FloatHazard hazard)> hazard{};
   // A whole trajectory that is linear in the inputs.
   std::function<bool(int curve, const LinearRows& rows, const InputTable& table)> linear{};
-  // A gap in another trajectory that is smooth, once its anchors have been visited.
+  // A gap in another curve that is smooth, once its anchors have been visited.
   std::function<bool(int curve, const Thinning& thinning, int gap)> gap{};
+
+  // Calls `draw` for each of a curve's places, but for those in the gaps that are taken.
+  void walk(int curve, int places, const std::optional<Thinning>& thinning,
+            const std::function<void(int place)>& draw) const;
 };
 
 // Whether hazards may be integrated as SmoothHazard does, to about 1e-6.
@@ -61,12 +66,15 @@ class EventForecast {
   void add_cause(const BoundCohort& cohort, int subject, int outcome, HazardDigits digits,
                  SubjectInputs& inputs);
   void take_step(int step, const InputTable& table);
+  void visit_hazard(int place, FloatHazard hazard, const CurveVisitor& visit);
+  void run_accelerated(const InputTable& table, const CurveVisitor& visit);
 
   int curve_;
   int draws_;
   std::vector<double> times_;
   std::vector<double> ends_;  // of the steps
   std::vector<Cause> causes_;
+  std::optional<AcceleratedHazard> accelerated_;  // in their place, for a lone one without `cure`
   PerDraw survival_;
 };
 

@@ -140,6 +140,25 @@ HWY_INLINE Floats log2_plus(const Floats& x, float shift) {
   return polynomial(each(mantissa, x), fit) + each(exponent, x);
 }
 
+// log(x), to a relative 3e-7, for the same x. Near 1 it takes its digits from excess = x - 1.
+HWY_INLINE Floats log_near_one(const Floats& x, const Floats& excess) {
+  const auto exponent = [](Float a) HWY_ATTR {
+    const auto least = hn::BitCast(FloatBits(), all(0.707106781F));
+    return hn::ShiftRight<23>(hn::BitCast(FloatBits(), a) - least);
+  };
+  const auto fraction = [=](Float a, Float given) HWY_ATTR {
+    const Float scaled =
+        hn::BitCast(FloatTag(), hn::BitCast(FloatBits(), a) - hn::ShiftLeft<23>(exponent(a)));
+    return hn::IfThenElse(scaled == a, given, scaled - all(1));
+  };
+  const auto whole = [=](Float a) HWY_ATTR { return hn::ConvertTo(FloatTag(), exponent(a)); };
+  // log(1 + f) / f, from f = sqrt(1/2) - 1 to sqrt(2) - 1
+  static constexpr float kFit[] = {1.0F,         -0.500003755F, 0.333345503F, -0.249687806F,
+                                   0.199150026F, -0.17281653F,  0.161141679F, -0.0986878574F};
+  const Floats f = each(fraction, x, excess);
+  return mul_add(polynomial(f, kFit), f, each(whole, x) * 0.693147181F);
+}
+
 }  // namespace tenon::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

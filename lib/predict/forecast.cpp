@@ -154,20 +154,11 @@ void Forecast::draw_means(Trajectory& trajectory, const InputTable& table,
   const LinearRows* linear = sheet.as_linear();
   if (linear && visit.linear && visit.linear(trajectory.curve, *linear, table)) return;
   PerDraw values = PerDraw::unset(sample_.count());
-  const auto draw_rows = [&](int first, int end) {
-    for (int row = first; row < end; ++row) {
-      fill(0, values);
-      sheet.add_row(row, table, values);
-      visit.draws(trajectory.curve, row, values);
-    }
-  };
-  if (!trajectory.thinning || !visit.gap) return draw_rows(0, sheet.rows());
-  const Thinning& thinning = *trajectory.thinning;
-  for (int k = 0; k <= Thinning::kGaps; ++k) draw_rows(thinning.anchor(k), thinning.anchor(k) + 1);
-  for (int gap = 0; gap < Thinning::kGaps; ++gap) {
-    if (!visit.gap(trajectory.curve, thinning, gap))
-      draw_rows(thinning.anchor(gap) + 1, thinning.anchor(gap + 1));
-  }
+  visit.walk(trajectory.curve, sheet.rows(), trajectory.thinning, [&](int row) {
+    fill(0, values);
+    sheet.add_row(row, table, values);
+    visit.draws(trajectory.curve, row, values);
+  });
 }
 
 // A linear curve has its average where the effects are zero, and an exponential one is that times

@@ -102,6 +102,39 @@ void add_next_term(const float* ratio, float* last, std::span<float> total) {
   }
 }
 
+HWY_INLINE Floats size_of(const Floats& x) {
+  return each([](Float a) HWY_ATTR { return hn::Abs(a); }, x);
+}
+
+// The tail beyond |z| is exp(-z^2 / 2) times a ratio. On the right that power stays in logarithms.
+HWY_INLINE Floats normal_hazard(const Floats& z) {
+  // The ratio over t, to a relative 2e-7
+  static constexpr float kFit[] = {0.0997355655F,  0.0997365415F, 0.0934627876F,  0.0816472769F,
+                                   0.0587072074F,  0.0645957142F, -0.0334528238F, 0.0975287557F,
+                                   -0.0820237398F, 0.020062726F};
+  const Floats t = each([](Float a) HWY_ATTR { return all(4) / a; }, size_of(z) + 4.0F);
+  const Floats ratio = polynomial(t, kFit) * t, square = z * z;
+  const Floats loss = exp2(square * (-0.5F / kLn2)) * (ratio * -1.0F);
+  const auto by_side = [](Float at, Float left, Float right)
+                           HWY_ATTR { return hn::IfThenElse(at < all(0), left, right); };
+  return each(by_side, z, 0.0F, square * 0.5F) -
+         log_near_one(each(by_side, z, loss + 1.0F, ratio), loss);
+}
+
+HWY_INLINE Floats logistic_hazard(const Floats& z) {
+  const Floats size = size_of(z), odds = exp2(size * (-1 / kLn2));
+  return mul_add(z + size, 0.5F, log_near_one(odds + 1.0F, odds));
+}
+
+void find_noise_hazard(bool normal, FloatRows rows, float share, const float* before,
+                       float* hazard) {
+  for (size_t i = 0; i < rows.stride; i += Floats::kCount) {
+    const Floats z = mul_add(rows.first + rows.stride + i, share, rows.first + i);
+    const Floats rise = (normal ? normal_hazard(z) : logistic_hazard(z)) - (before + i);
+    store(each([](Float a) HWY_ATTR { return hn::Max(a, all(0)); }, rise), hazard + i);
+  }
+}
+
 HWY_INLINE Vec load_widened(const float* from) {
   return hn::PromoteTo(Tag(), hn::Load(Narrow(), from));
 }
@@ -231,6 +264,7 @@ HWY_EXPORT(add_node);
 HWY_EXPORT(add_line);
 HWY_EXPORT(find_ratio);
 HWY_EXPORT(add_next_term);
+HWY_EXPORT(find_noise_hazard);
 HWY_EXPORT(get_survival);
 HWY_EXPORT(add_survival);
 HWY_EXPORT(moments_of);
@@ -259,6 +293,11 @@ void find_ratio(FloatRows rows, float rise, float* ratio) {
 
 void add_next_term(const float* ratio, float* last, std::span<float> total) {
   HWY_DYNAMIC_DISPATCH(add_next_term)(ratio, last, total);
+}
+
+void find_noise_hazard(bool normal, FloatRows rows, float share, const float* before,
+                       float* hazard) {
+  HWY_DYNAMIC_DISPATCH(find_noise_hazard)(normal, rows, share, before, hazard);
 }
 
 void take_floats(float* hazard, PerDraw& step) {

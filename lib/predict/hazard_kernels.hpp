@@ -12,6 +12,11 @@ namespace tenon {
 
 inline constexpr int kFloatLanes = 64;
 
+inline size_t float_stride(int draws) {
+  return size_t{kFloatLanes} * ((draws + kFloatLanes - 1) / kFloatLanes);
+}
+inline float* floats_in(PerDraw& storage) { return reinterpret_cast<float*>(storage.packs()); }
+
 // Rows, each the sum of `summands` consecutive ones.
 struct ProductSums {
   // factor * (offset + terms), where the factor is an input; or -1, for none.
@@ -44,6 +49,11 @@ void add_line(FloatRows rows, float log_weight, float at_end, float rise, float*
 // Along such a line, the terms of equal steps form a geometric series.
 void find_ratio(FloatRows rows, float rise, float* ratio);
 void add_next_term(const float* ratio, float* last, std::span<float> total);
+
+// The cumulative hazard of standard normal or logistic noise at z, which is the first row plus
+// `share` of the second, less `before`; or zero, if that is more.
+void find_noise_hazard(bool normal, FloatRows rows, float share, const float* before,
+                       float* hazard);
 
 // A cumulative hazard at each draw.
 struct FloatHazard {

@@ -89,8 +89,6 @@ void add_summand(int factor, const LinearRows& rows, int row, int reference, Pro
   sums.all.push_back({factor, kScale * offset, static_cast<size_t>(first), terms.size()});
 }
 
-float* floats_in(PerDraw& storage) { return reinterpret_cast<float*>(storage.packs()); }
-
 }  // namespace
 
 bool SmoothHazard::applies(const EventPredictor& predictor) {
@@ -101,7 +99,7 @@ bool SmoothHazard::applies(const EventPredictor& predictor) {
 SmoothHazard::SmoothHazard(const EventPredictor& predictor, std::span<const Stretch> stretches,
                            std::span<const double> edges, SubjectInputs& inputs)
     : draws_(inputs.sample().count()),
-      stride_(size_t{kFloatLanes} * ((draws_ + kFloatLanes - 1) / kFloatLanes)),
+      stride_(float_stride(draws_)),
       rule_(exposure_rule(predictor)),
       total_(PerDraw::unset(static_cast<int>(stride_ / 2))) {
   std::vector<Piece> pieces = split_stretches(predictor, stretches);

@@ -19,9 +19,14 @@ class Thinning {
 
   // None if the times are few, or far from evenly spaced.
   static std::optional<Thinning> of(std::span<const double> times);
+  // Of a smooth survival curve, whose log cumulative hazard is nearly straight in the logarithm of
+  // the time since the landmark. The first anchor is the first time after that.
+  static std::optional<Thinning> of_survival(double landmark, std::span<const double> times);
 
   // A place among the times. Gap g lies from anchor g to anchor g + 1.
-  int anchor(int k) const { return k * (static_cast<int>(weights_.size()) - 1) / kGaps; }
+  int anchor(int k) const { return anchors_[k]; }
+  // Whether a place is within a gap.
+  bool skips(int place) const;
   // Whether a design with a row for each time has no jump or turn that the anchors would miss.
   bool follows(const Design& design) const;
 
@@ -34,13 +39,21 @@ class Thinning {
   static constexpr int kPoints = 6;
   using Weights = std::array<double, kPoints>;
 
-  // The place of one of a gap's points.
-  int point(int gap, int k) const;
+  // Of the times, on the scale of the polynomials. Returns how many gaps can be filled.
+  int find_weights(std::span<const double> axis);
+  // Which anchor is the first of a gap's points, and the place of one of them.
+  static int first_point(int gap);
+  int point(int gap, int k) const { return anchor(first_point(gap) + k); }
   bool follows(const std::vector<double>& column) const;
+  // A summary on the scale where it is interpolated, and back.
+  double read(std::span<const double> row, size_t column) const;
+  void write(double value, std::span<double> row, size_t column) const;
   bool fill_column(int gap, size_t column, double tolerance, CurveValues& values) const;
 
+  bool of_survival_ = false;
+  std::array<int, kGaps + 1> anchors_{};
   std::vector<Weights> weights_;         // per time
-  std::array<Weights, kGaps> errors_{};  // in the middle of each gap
+  std::array<Weights, kGaps> errors_{};  // in the middle of each gap; NaN if it cannot be filled
 };
 
 // Lagrange's weights, for the value at a time of the polynomial through the points.

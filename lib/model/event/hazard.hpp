@@ -22,6 +22,8 @@ class Hazard {
   Sheet cure_logit(const Instants& at) const;
   // log f(t) from time 0, for an accelerated failure time family.
   Sheet log_density(const Instants& at) const;
+  // Adds what such a family reads. The sheet has a row for each instant.
+  AcceleratedFailure::Inputs add_accelerated(const Instants& at, Sheet& sheet) const;
 
   Exposure exposure(std::span<const Stretch> stretches) const;
   // Adds a column that holds, in each row, the cumulative hazard over the stretches it owns.
@@ -31,7 +33,6 @@ class Hazard {
   const EventPredictor& predictor() const { return predictor_; }
 
  private:
-  AcceleratedFailure::Inputs add_accelerated(const Instants& at, Sheet& sheet) const;
   Exposure accelerated_exposure(std::span<const Stretch> stretches) const;
 
   EventPredictor predictor_;
