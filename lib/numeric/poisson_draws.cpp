@@ -49,6 +49,33 @@ void poisson_counts(std::span<const double> means, Random& random, std::span<dou
   for (; first < means.size(); ++first) counts[first] = random.poisson(means[first]);
 }
 
+// The normal expansion of the incomplete gamma function's inverse, to the order 1 / mean.
+HWY_INLINE Vec expanded_quantile(Vec mean, Vec score) {
+  const Vec root = hn::Sqrt(mean), inverse = 1.0 / root, square = score * score;
+  const Vec last = square * (square * (1 / 270.0) + 7 / 810.0) - 8 / 405.0;
+  const Vec rest = inverse * (inverse * last - score * (square + 2.0) * (1 / 72.0));
+  return hn::Floor(root * (root + score) + (square + 2.0) * (1 / 6.0) + rest);
+}
+
+void poisson_quantiles(const double* probabilities, const double* scores, std::span<double> means) {
+  constexpr double kLeastExpanded = 10;
+  for (size_t i = 0; i < means.size(); i += kWidth) {
+    const Vec mean = hn::LoadU(Tag(), &means[i]);
+    const Mask is_small = mean < kLeastExpanded;
+    Vec count = mean;
+    if (!hn::AllTrue(Tag(), is_small)) {
+      count = expanded_quantile(mean, hn::LoadU(Tag(), scores + i));
+      count = hn::IfThenZeroElse(count < 0, count);
+    }
+    if (!hn::AllFalse(Tag(), is_small)) {
+      const Vec probability = hn::LoadU(Tag(), probabilities + i);
+      count = select(is_small, poisson_quantile(hn::IfThenElseZero(is_small, mean), probability),
+                     count);
+    }
+    hn::StoreU(count, Tag(), &means[i]);
+  }
+}
+
 }  // namespace
 }  // namespace tenon::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -57,6 +84,12 @@ HWY_AFTER_NAMESPACE();
 namespace tenon {
 
 HWY_EXPORT(poisson_counts);
+HWY_EXPORT(poisson_quantiles);
+
+void take_poisson_quantiles(std::span<const double> probabilities, std::span<const double> scores,
+                            std::span<double> means) {
+  HWY_DYNAMIC_DISPATCH(poisson_quantiles)(probabilities.data(), scores.data(), means);
+}
 
 void draw_poissons(std::span<const double> means, Random& random, std::span<double> counts) {
   HWY_DYNAMIC_DISPATCH(poisson_counts)(means, random, counts);

@@ -165,7 +165,29 @@ double CurveSummariser::search(const PerDraw& values, double low, double high, W
   return kUndefined;
 }
 
+double CurveSummariser::step_from(double tie, const PerDraw& values, Window& window) {
+  constexpr int kSteps = 8;
+  Candidates found;
+  const auto place_among = [&](double value) {
+    HWY_DYNAMIC_DISPATCH(find_candidates)(values, value, value, marks_, found);
+    return window.rank - found.below;
+  };
+  for (int steps = 0; steps < kSteps; ++steps) {
+    const int place = place_among(tie);
+    if (place < 0 || place >= found.count) {
+      tie += place < 0 ? -1 : 1;
+      continue;
+    }
+    window.tie = tie;
+    if (place + 1 < found.count) return tie;
+    const bool is_next = place_among(tie + 1) == -1 && found.count > 0;
+    return is_next ? std::lerp(tie, tie + 1, window.fraction) : kUndefined;
+  }
+  return kUndefined;
+}
+
 double CurveSummariser::follow(const PerDraw& values, Window& window) {
+  if (window.tie) return step_from(*window.tie, values, window);
   if (!window.traced) return kUndefined;
   double low = HUGE_VAL, high = -HUGE_VAL;
   for (const int draw : window.tracers) {
@@ -195,6 +217,11 @@ void CurveSummariser::select_missing(const PerDraw& values, std::span<double> qu
     window.traced = true;
     const double low = order[place(window, 1 - kTracers / 2)];
     const double high = order[place(window, kTracers / 2)];
+    window.tie.reset();
+    if (low == std::floor(low) && high == std::floor(high) && high - low <= 2) {
+      window.tie = order[window.rank];
+      continue;
+    }
     if (low < high && !std::isnan(search(values, low, high, window))) continue;
     // Among many ties, one of them is followed.
     window.tracers.fill(

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,10 +31,13 @@ class CurveSummariser {
     double fraction;
     std::array<int, kTracers> tracers{};
     bool traced = false;
+    std::optional<double> tie{};  // the last value at that rank, if whole numbers crowd there
   };
 
   // Starts from these bounds. NaN if a few tries do not find it.
   double search(const PerDraw& values, double low, double high, Window& window);
+  // Steps through the whole numbers from this one. NaN likewise.
+  double step_from(double tie, const PerDraw& values, Window& window);
   double follow(const PerDraw& values, Window& window);
   void select_missing(const PerDraw& values, std::span<double> quantiles);
 

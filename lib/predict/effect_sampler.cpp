@@ -28,13 +28,6 @@ constexpr int kMostNewtonSteps = 8;
 constexpr double kDifference = 1e-4;
 constexpr double kShortStep = 0.6;
 
-std::vector<double> shuffled_uniforms(int count, Random& random) {
-  std::vector<double> values(count);
-  for (int i = 0; i < count; ++i) values[i] = (i + 0.5) / count;
-  shuffle(values, random);
-  return values;
-}
-
 PerDraw squared_length(const DrawnVector& z) {
   PerDraw sum(z.front().size());
   for (const PerDraw& coordinate : z) add_product(1, coordinate, coordinate, sum);

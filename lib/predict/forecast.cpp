@@ -152,11 +152,13 @@ void Forecast::draw_means(Trajectory& trajectory, const InputTable& table,
                           const CurveVisitor& visit) const {
   DrawnSheet& sheet = trajectory.sheets.front();
   const LinearRows* linear = sheet.as_linear();
-  if (linear && visit.linear && visit.linear(trajectory.curve, *linear, table)) return;
+  const bool counts = settings_.noise && is_mixed_poisson(*trajectory.response);
+  if (linear && !counts && visit.linear && visit.linear(trajectory.curve, *linear, table)) return;
   PerDraw values = PerDraw::unset(sample_.count());
   visit.walk(trajectory.curve, sheet.rows(), trajectory.thinning, [&](int row) {
     fill(0, values);
     sheet.add_row(row, table, values);
+    if (counts) sample_.take_counts(values);
     visit.draws(trajectory.curve, row, values);
   });
 }

@@ -1,10 +1,14 @@
 #include "predict/parameter_sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/event/marker.hpp"
 #include "model/parameter_map.hpp"
 #include "numeric/error.hpp"
+#include "numeric/normal.hpp"
+#include "numeric/poisson_draws.hpp"
+#include "numeric/shuffle.hpp"
 #include "posterior/drawn_effects.hpp"
 #include "predict/settings.hpp"
 
@@ -28,7 +32,27 @@ std::vector<const Covariance*> covariances_of(const Structure& structure, const 
   return covariances;
 }
 
+// What a negative binomial adds to the log mean of a Poisson, given its log shape.
+double draw_log_multiplier(std::span<const int> own, std::span<const double> values,
+                           Random& random) {
+  if (own.empty()) return 0;
+  const double shape = std::exp(values[own.front()]);
+  return std::log(std::max(random.gamma(shape) / shape, 1e-300));
+}
+
 }  // namespace
+
+std::vector<double> shuffled_uniforms(int count, Random& random) {
+  std::vector<double> values(count);
+  for (int i = 0; i < count; ++i) values[i] = (i + 0.5) / count;
+  shuffle(values, random);
+  return values;
+}
+
+bool is_mixed_poisson(const ResponseModel& response) {
+  return (response.family == "poisson" || response.family == "negbinomial") &&
+         response.link == Link::log && response.zeros == Zeros::none;
+}
 
 Random noise_stream(uint64_t seed, int outcome, int draw) {
   return {seed, uint64_t{kMaxPredictionDraws} * (outcome + 1) + draw};
@@ -61,24 +85,33 @@ ParameterSample::ParameterSample(const Fit& fit, int count)
   for (const PerDraw& coefficient : coefficients_) spreads_.push_back(spread_of(coefficient));
 }
 
-void ParameterSample::draw_additive_noise(uint64_t seed) {
+void ParameterSample::draw_noise(uint64_t seed) {
   const Predictors at_zero{{{0.0}, {}, {}, {}, {}}};
   const int32_t owner[] = {0};
   std::vector<double> values(coefficients_.size());
   for (int o = 0; o < std::ssize(noises_); ++o) {
     const ResponseModel& response = fit_.structure->outcomes[o].response;
-    if (fit_.structure->outcomes[o].event || !mean_is_predictor(response) ||
-        response.sigma_predictor)
-      continue;
+    if (fit_.structure->outcomes[o].event || response.sigma_predictor) continue;
+    const bool counts = is_mixed_poisson(response);
+    if (!counts && !mean_is_predictor(response)) continue;
     PerDraw noise(count());
     for (int d = 0; d < count(); ++d) {
       for (const int own : response.parameters) values[own] = coefficients_[own][d];
       Random random = noise_stream(seed, o, d);
-      noise[d] = draw_responses(response, at_zero, owner, {}, {values}, random).front();
+      noise[d] = counts ? draw_log_multiplier(response.parameters, values, random)
+                        : draw_responses(response, at_zero, owner, {}, {values}, random).front();
     }
     noises_[o] = static_cast<int>(coefficients_.size());
     spreads_.push_back(spread_of(coefficients_.emplace_back(std::move(noise))));
   }
+  Random random = noise_stream(seed, static_cast<int>(noises_.size()), 0);
+  scores_ = ranks_ = shuffled_uniforms(count(), random);
+  normal_quantiles(scores_);
+}
+
+void ParameterSample::take_counts(PerDraw& log_means) const {
+  exponentiate(1, log_means);
+  take_poisson_quantiles(ranks_, scores_, {log_means.begin(), log_means.end()});
 }
 
 const PerDraw& ParameterSample::precision(int grouping, int row, int column) const {

@@ -10,6 +10,11 @@
 
 namespace tenon {
 
+// The middles of so many equal parts of (0, 1).
+std::vector<double> shuffled_uniforms(int count, Random& random);
+
+// Whether a response is Poisson, once noise has been added to its log mean.
+bool is_mixed_poisson(const ResponseModel& response);
 // The stream of an outcome's new measurements at a draw.
 Random noise_stream(uint64_t seed, int outcome, int draw);
 
@@ -19,10 +24,12 @@ class ParameterSample {
   // If the fit has fewer draws, they are used more than once.
   ParameterSample(const Fit& fit, int count);
 
-  // Draws the noise of each outcome that only adds it to its mean, as one more coefficient.
-  void draw_additive_noise(uint64_t seed);
+  // Draws the noise of each outcome that adds it to its predictor, as one more coefficient.
+  void draw_noise(uint64_t seed);
   // That coefficient, or -1.
   int noise_of(int outcome) const { return noises_[outcome]; }
+  // Replaces log means by Poisson counts. Each draw keeps one rank among them at all times.
+  void take_counts(PerDraw& log_means) const;
 
   int count() const { return static_cast<int>(chosen_.size()); }
   const std::vector<PerDraw>& coefficients() const { return coefficients_; }
@@ -38,6 +45,7 @@ class ParameterSample {
   std::vector<PerDraw> coefficients_;
   std::vector<Spread> spreads_;
   std::vector<int> noises_;
+  std::vector<double> ranks_, scores_;  // as probabilities, and as normal scores
   std::vector<std::vector<PerDraw>> precisions_;
 };
 

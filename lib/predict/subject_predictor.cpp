@@ -23,7 +23,7 @@ SubjectPredictor::SubjectPredictor(const Fit& fit, const BoundCohort& cohort,
       sample_(fit, settings.draws > 0 ? settings.draws : usual_draws),
       sampler_(cohort.structure(), sample_.count(), settings.seed),
       unsettled_(cohort.size()) {
-  if (settings.noise) sample_.draw_additive_noise(settings.seed);
+  if (settings.noise) sample_.draw_noise(settings.seed);
 }
 
 void SubjectPredictor::predict(int subject, const Landmark& landmark, const CurveTimes& times,

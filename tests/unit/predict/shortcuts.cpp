@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "numeric/normal.hpp"
+#include "numeric/poisson_draws.hpp"
 #include "numeric/random.hpp"
 #include "predict/curve_summariser.hpp"
 #include "predict/forecast.hpp"
@@ -26,14 +28,14 @@ std::string death(const std::string& terms, const std::string& family,
 }
 
 // The largest relative difference between a subject's cumulative hazards by the two integrations.
-double hazard_error(const Fit& fit, double landmark, int draws) {
+double hazard_error(const Fit& fit, double landmark, int draws, double first_step = 1e-7) {
   const PredictionSettings settings;
   const std::vector<Curve> curves = list_curves(*fit.structure, false, true);
   BoundCohort cohort(*fit.structure,
                      load_new_data(fit.structure->spec, request_tables(fit, settings)));
   cohort.follow_until(20);
   CurveTimes times{times_of(curves[0], settings, landmark, 12)};
-  times[0].insert(times[0].begin() + 1, landmark + 1e-7);
+  times[0].insert(times[0].begin() + 1, landmark + first_step);
   times[0].push_back(20);
   const ParameterSample sample(fit, draws);
   std::vector<double> hazards[2];
@@ -73,6 +75,18 @@ TEST(stepped_hazards_equal_the_models_own) {
     on_every_instruction_set([&] {
       CHECK_NEAR(hazard_error(fit, 0, 64), 0, 1e-5);
       CHECK_NEAR(hazard_error(fit, 3, 24), 0, 1e-5);
+    });
+  }
+}
+
+TEST(accelerated_hazards_equal_the_models_own) {
+  for (const std::string& model :
+       {death("age + drug", "lognormal"), death("drug", "loglogistic", "sigma = '~ drug'"),
+        death("age + (1 | id)", "lognormal")}) {
+    const Fit fit = few_draws(pbc_model(model));
+    on_every_instruction_set([&] {
+      CHECK_NEAR(hazard_error(fit, 0, 64, 0.01), 0, 1e-5);
+      CHECK_NEAR(hazard_error(fit, 3, 24, 0.15), 0, 3e-5);
     });
   }
 }
@@ -196,5 +210,81 @@ TEST(thinned_trajectories_equal_those_at_a_few_times) {
     compare(predict_population(fit, all).curves[0], predict_population(fit, few).curves[0]);
     all.data = few.data = {rows_for("y", "id,time,bili\n1,0,2\n1,3,3\n")};
     compare(predict_subjects(fit, all).curves[0], predict_subjects(fit, few).curves[0]);
+  }
+}
+
+TEST(thinned_survival_equals_that_at_a_few_times) {
+  const Fit fit = fit_inla(pbc_model(death("age + drug", "lognormal")), {}, {});
+  const auto compare = [](const PredictedCurve& all, const PredictedCurve& few) {
+    for (size_t k = 0; k < few.times.size(); ++k) {
+      const Summary got = all.values[4 * k + 4], plain = few.values[k];
+      CHECK_NEAR(got.mean, plain.mean, 0.003 * plain.sd);
+      CHECK_NEAR(got.sd, plain.sd, 0.003 * plain.sd);
+      CHECK_NEAR(got.quantiles[0], plain.quantiles[0], 0.03 * plain.sd);
+    }
+  };
+  for (const double from : {0.0, 3.0}) {
+    PredictionSettings all{.from = from, .horizon = from + 9.8}, few{.from = from};
+    few.measures = false;
+    for (int k = 0; k < 11; ++k) few.times.push_back(from + 0.8 * (k + 1));
+    compare(predict_population(fit, all).curves[0], predict_population(fit, few).curves[0]);
+    all.subjects = few.subjects = {"2"};
+    few.measures = all.measures;
+    compare(predict_subjects(fit, all).curves[0], predict_subjects(fit, few).curves[0]);
+  }
+}
+
+// The counts rise, fall, leap, and for a while have halves among them.
+TEST(followed_quantiles_of_counts_equal_sorted_ones) {
+  Random random(1, 0);
+  const std::vector probabilities{0.5, 0.0, 0.025, 0.975, 1.0};
+  CurveSummariser summariser(probabilities, 200);
+  for (int k = 0; k < 200; ++k) {
+    PerDraw values(200);
+    for (double& value : values) {
+      value = random.poisson(std::exp(3 * std::sin(0.05 * k)) + (k == 90 ? 50 : 0));
+      value *= k % 50 > 45 ? 0.5 : 1;
+    }
+    std::vector<double> row(2 + probabilities.size()), copy(values.begin(), values.end());
+    summariser.summarise(values, row);
+    CHECK(std::vector(row.begin() + 2, row.end()) ==
+          summarise_sample(copy, probabilities).quantiles);
+  }
+}
+
+TEST(poisson_quantiles_invert_the_distribution_function) {
+  constexpr int kCount = 20000;
+  std::vector<double> probabilities(kCount);
+  for (int k = 0; k < kCount; ++k) probabilities[k] = (k + 0.5) / kCount;
+  std::vector<double> scores = probabilities;
+  normal_quantiles(scores);
+  on_every_instruction_set([&] {
+    for (const double mean : {0.0, 0.3, 9.9, 10.0, 13.7, 400.0}) {
+      std::vector<double> counts(kCount, mean);
+      take_poisson_quantiles(probabilities, scores, counts);
+      double mass = std::exp(-mean), below = 0;
+      for (int k = 0; k < 2 * mean + 20; mass *= mean / ++k) {
+        const auto found = std::ranges::upper_bound(counts, k) - counts.begin();
+        CHECK_NEAR(static_cast<double>(found) / kCount, below += mass, 1e-4);
+      }
+    }
+  });
+}
+
+// A count's variance is that of its mean, plus the average of mean + mean^2 / shape.
+TEST(noise_adds_the_variance_of_a_count) {
+  for (const std::string family : {"poisson", "negbinomial"}) {
+    const Fit fit =
+        few_draws(pbc_model(outcome("y", "visits.csv", "ifelse(bili > 2, 9, 1) ~ time", family)));
+    PredictionSettings settings{.times = {2}, .subjects = {"2"}};
+    settings.draws = 32768;
+    const Summary mean = predict_subjects(fit, settings).curves[0].values[0];
+    settings.noise = true;
+    const Summary count = predict_subjects(fit, settings).curves[0].values[0];
+    const double excess =
+        family == "poisson" ? 0 : posterior_mean(fit, [](auto p) { return 1 / p("shape[y]"); });
+    CHECK_NEAR(count.mean, mean.mean, 0.02 * count.sd);
+    CHECK_NEAR(count.sd * count.sd / (mean.sd * mean.sd + mean.mean * (1 + mean.mean * excess)), 1,
+               0.08);
   }
 }

@@ -1,5 +1,7 @@
 #include "report/render.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cmath>
 #include <cstdlib>
@@ -30,6 +32,19 @@ TEST(text_is_aligned_and_keeps_the_digits_that_matter) {
         "  big    1234567.9\n"
         "  tiny   1.235e-09\n"
         "  a\\x1b          -\n");
+}
+
+TEST(decimals_round_as_the_library_rounds_them) {
+  Random random(4, 0);
+  std::vector values{0.0625,  0.1875,         1.0005, -2.0015, 0.9996,
+                     -0.0006, 999999999.9996, 1e15,   -1e300};
+  for (int k = 0; k < 2000; ++k)
+    values.push_back((k % 2 ? 1 : -1) * std::pow(10, 14 * random.uniform() - 3));
+  for (const double value : values) {
+    ResultTable table;
+    table.add_numbers("x", Style::thousandths, {value});
+    CHECK(rendered(table, "text").ends_with(fmt::format("x\n  {:.3f}\n", value)));
+  }
 }
 
 TEST(groups_stack_in_text_nest_in_json_and_prefix_in_csv) {
