@@ -1,6 +1,7 @@
 #include "predict/average.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -187,13 +188,16 @@ std::optional<Thinning> PopulationAverage::thinning_of(int curve,
   std::optional<Thinning> thinning =
       is_mean ? Thinning::of(times) : Thinning::of_survival(0, times);
   const int outcome = curves_[curve].outcomes.front();
-  for (const Pattern& pattern : patterns_) {
-    if (!thinning || !can_forecast(cohort_, pattern.subject, curves_, curve)) continue;
-    if (is_mean ? !is_smooth(cohort_, pattern.subject, outcome, times, *thinning)
-                : !AcceleratedHazard::applies(cohort_, outcome, pattern.subject))
-      return std::nullopt;
-  }
-  return thinning;
+  std::atomic<bool> smooth = thinning.has_value();
+  parallel_for(static_cast<int>(patterns_.size()), resolve_threads(settings_.threads),
+               [&](int k, int) {
+                 const int subject = patterns_[k].subject;
+                 if (!smooth || !can_forecast(cohort_, subject, curves_, curve)) return;
+                 if (is_mean ? !is_smooth(cohort_, subject, outcome, times, *thinning)
+                             : !AcceleratedHazard::applies(cohort_, outcome, subject))
+                   smooth = false;
+               });
+  return smooth ? thinning : std::nullopt;
 }
 
 // A smooth curve is averaged at its anchors, and then in the gaps that those cannot fill.

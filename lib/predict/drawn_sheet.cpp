@@ -46,7 +46,8 @@ DrawnSheet::Column DrawnSheet::make_column(const Sheet::Column& given,
   if (const auto* constant = std::get_if<Sheet::Constant>(&given))
     return {.kind = Kind::constant, .constants = constant->values};
   if (const auto* coefficient = std::get_if<Sheet::Coefficient>(&given))
-    return {.kind = Kind::input, .source = inputs.coefficient(coefficient->index)};
+    return {
+        .kind = Kind::input, .is_steady = true, .source = inputs.coefficient(coefficient->index)};
   if (const auto* total = std::get_if<Sheet::Total>(&given)) {
     return {.kind = Kind::total,
             .has_effects = std::ranges::any_of(parts_[total->part].columns_, &Column::has_effects),
@@ -56,6 +57,8 @@ DrawnSheet::Column DrawnSheet::make_column(const Sheet::Column& given,
     return {.kind = Kind::function,
             .has_effects = std::ranges::any_of(function->inputs,
                                                [&](ColumnId k) { return columns_[k].has_effects; }),
+            .is_steady = std::ranges::all_of(function->inputs,
+                                             [&](ColumnId k) { return columns_[k].is_steady; }),
             .function = *function};
   }
   Column column{.kind = Kind::linear, .linear = {std::get<Design>(given), rows(), inputs}};
@@ -117,13 +120,17 @@ void DrawnSheet::evaluate(Column& column, int row, const InputTable& inputs, int
     const std::span<Pack> total = room(packs);
     std::ranges::fill(total, Pack{});
     DrawnSheet& part = parts_[column.source];
-    for (const int own : part.rows_by_owner_[row]) part.add_block(own, inputs, first, total);
+    const std::vector<int>& owned = part.rows_by_owner_[row];
+    for (const int own : owned) part.add_block(own, own == owned.front(), inputs, first, total);
   }
 }
 
-void DrawnSheet::add_block(int row, const InputTable& inputs, int first, std::span<Pack> sum) {
-  for (Column& column : columns_)
-    evaluate(column, row, inputs, first, static_cast<int>(sum.size()));
+void DrawnSheet::add_block(int row, bool is_first_row, const InputTable& inputs, int first,
+                           std::span<Pack> sum) {
+  for (Column& column : columns_) {
+    if (is_first_row || !column.is_steady)
+      evaluate(column, row, inputs, first, static_cast<int>(sum.size()));
+  }
   for (const ColumnId term : terms_) {
     const Column& column = columns_[term];
     if (column.kind != Column::Kind::constant) {
@@ -138,7 +145,8 @@ void DrawnSheet::add_rows(int first_row, int end_row, const InputTable& inputs, 
   const int packs = sum.size() / kLanes;
   for (int first = 0; first < packs; first += kBlockPacks) {
     const std::span block(sum.packs() + first, std::min(kBlockPacks, packs - first));
-    for (int row = first_row; row < end_row; ++row) add_block(row, inputs, first, block);
+    for (int row = first_row; row < end_row; ++row)
+      add_block(row, row == first_row, inputs, first, block);
   }
 }
 

@@ -55,7 +55,8 @@ class DrawnSheet {
 
     Kind kind = Kind::idle;
     bool has_effects = false;
-    int source = 0;  // the input, or the part
+    bool is_steady = false;  // the same in every row
+    int source = 0;          // the input, or the part
     std::vector<double> constants{};
     LinearRows linear{};
     Sheet::Function function{};
@@ -65,8 +66,9 @@ class DrawnSheet {
 
   Column make_column(const Sheet::Column& given, SubjectInputs& inputs) const;
   void add_rows(int first_row, int end_row, const InputTable& inputs, PerDraw& sum);
-  // A block of packs starts at the inputs' pack `first`.
-  void add_block(int row, const InputTable& inputs, int first, std::span<Pack> sum);
+  // A block of packs starts at the inputs' pack `first`. After its first row, steady columns stand.
+  void add_block(int row, bool is_first_row, const InputTable& inputs, int first,
+                 std::span<Pack> sum);
   void evaluate(Column& column, int row, const InputTable& inputs, int first, int packs);
 
   std::vector<Column> columns_;
