@@ -124,7 +124,8 @@ void SubjectEffects::draw(std::span<const double> point, Random& random) {
   const int r = blocks_.active;
   map_subjects(random, [&](int block, int, int lane, double* z) {
     if (r == 0) return;
-    const int node = pick_node(block, lane, random.uniform());
+    const int node =
+        block % rule_.variants * rule_.size() + pick_node(block, lane, random.uniform());
     for (int i = 0; i < r; ++i) z[i] = rule_.nodes[size_t(node) * r + i][lane];
   });
 }

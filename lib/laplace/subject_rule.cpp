@@ -29,11 +29,15 @@ double squared_length(const std::vector<double>& z) {
 
 double log_normal(double z) { return -0.5 * (z * z + std::log(2 * std::numbers::pi)); }
 
-SubjectRule in_all_lanes(std::vector<Node> nodes) {
+void put_centre_first(std::vector<Node>& nodes) {
   std::iter_swap(nodes.begin(),
                  std::min_element(nodes.begin(), nodes.end(), [](const Node& a, const Node& b) {
                    return squared_length(a.z) < squared_length(b.z);
                  }));
+}
+
+SubjectRule in_all_lanes(std::vector<Node> nodes) {
+  put_centre_first(nodes);
   SubjectRule rule;
   for (const Node& node : nodes) {
     for (const double z : node.z) rule.nodes.push_back(broadcast(z));
@@ -129,6 +133,22 @@ SubjectRule scattered(int dimension, int size) {
   return rule;
 }
 
+// Logistic coordinates are as wide as the normal's, with heavier tails.
+void scatter_logistically(const Sobol& sobol, std::vector<Node>& nodes) {
+  constexpr double kScale = 0.65;
+  for (size_t k = 0; k < nodes.size(); ++k) {
+    Node& node = nodes[k];
+    sobol.point(k, node.z);
+    node.log_weight = -std::log(nodes.size());
+    for (double& z : node.z) {
+      const double u = z;
+      z = kScale * std::log(u / (1 - u));
+      node.log_weight += log_normal(z) - std::log(u * (1 - u) / kScale);
+    }
+  }
+  put_centre_first(nodes);
+}
+
 }  // namespace
 
 std::vector<int> coarsest_levels(int dimension) {
@@ -193,19 +213,21 @@ SubjectRule random_rule(int dimension, int size, uint64_t seed) {
     const double shift = std::ldexp(static_cast<double>(seed * kGoldenRatioBits), -64);
     return in_all_lanes(stretched_line(size, 32.0 / size, 0.65 * size, shift));
   }
-  // Logistic coordinates, as wide as the normal's and with heavier tails.
-  constexpr double kScale = 0.65;
-  const Sobol sobol(dimension, seed);
-  std::vector<Node> nodes(size, {std::vector<double>(dimension), -std::log(size)});
-  for (int k = 0; k < size; ++k) {
-    sobol.point(k, nodes[k].z);
-    for (double& z : nodes[k].z) {
-      const double u = z;
-      z = kScale * std::log(u / (1 - u));
-      nodes[k].log_weight += log_normal(z) - std::log(u * (1 - u) / kScale);
+  // Subjects with the same nodes would share their error, and so be drawn alike. Each lane has its
+  // own, and every other block their mirror images.
+  const size_t coordinates = size_t(size) * dimension;
+  SubjectRule rule{std::vector<Pack>(2 * coordinates), std::vector<Pack>(2 * size_t(size)), 2};
+  std::vector<Node> nodes(size, {std::vector<double>(dimension), 0});
+  for (int lane = 0; lane < kLanes; ++lane) {
+    scatter_logistically(Sobol(dimension, seed * kLanes + lane), nodes);
+    for (size_t k = 0; k < coordinates; ++k) {
+      const Node& node = nodes[k / dimension];
+      rule.nodes[k][lane] = node.z[k % dimension];
+      rule.nodes[coordinates + k][lane] = -node.z[k % dimension];
     }
+    for (int k = 0; k < 2 * size; ++k) rule.log_weights[k][lane] = nodes[k % size].log_weight;
   }
-  return in_all_lanes(std::move(nodes));
+  return rule;
 }
 
 }  // namespace tenon

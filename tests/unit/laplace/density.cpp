@@ -99,11 +99,11 @@ void check_gradients(const Approximation& fit) {
   }
 }
 
-// 150 subjects crossed with 110 raters, who are too many for the outer vector.
-Table crossed_trial() {
+// Subjects crossed with 110 raters, who are too many for the outer vector.
+Table crossed_trial(int subjects = 150) {
   Random random(7, 0);
   std::vector<Visit> visits;
-  for (int i = 0; i < 900; ++i) {
+  for (int i = 0; i < 6 * subjects; ++i) {
     const int rater = static_cast<int>(random.below(110));
     const int id = i / 6;
     const double level = 0.5 * std::sin(2.3 * id) + 0.5 * std::sin(1.7 * rater) + 1;
@@ -340,6 +340,23 @@ TEST(drawn_effects_have_the_conditional_moments) {
     CHECK_NEAR(drawn(i, 0), mean, 0.03 * sd);
     CHECK_NEAR(std::sqrt(drawn(i, 1) - drawn(i, 0) * drawn(i, 0)), sd, 0.03 * sd);
   }
+}
+
+// Given the parameters subjects are independent, so the variance of a sum is the sum of variances.
+TEST(subjects_effects_are_drawn_independently) {
+  constexpr int kSubjects = 1500, kDraws = 300;
+  const auto fit =
+      fitted(outcome("y", "count ~ time + (1 + time | id)", "poisson"), crossed_trial(kSubjects));
+  SubjectEffects drawer(fit->density, 1);
+  Random random(2, 0);
+  Matrix draws(kSubjects, kDraws);
+  for (int draw = 0; draw < kDraws; ++draw) {
+    drawer.draw(span_of(fit->peak.x), random);
+    draws.col(draw) = Matrix::Map(drawer.effects().data(), 2, kSubjects).row(1);
+  }
+  draws.colwise() -= Vector(draws.rowwise().mean());
+  CHECK_NEAR(draws.colwise().sum().squaredNorm() / draws.squaredNorm(), 1,
+             3 * std::sqrt(2.0 / kDraws));
 }
 
 }  // namespace tenon::test
