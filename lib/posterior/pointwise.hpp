@@ -50,7 +50,7 @@ class Pointwise {
 
   // Hands over the units, which ascend, in groups whose values stay in the cache. It stops if the
   // visitor returns false.
-  void evaluate(const UnitPoints& points, std::span<const int32_t> units, const Progress& progress,
+  void evaluate(const UnitPoints& given, std::span<const int32_t> units, const Progress& progress,
                 const std::function<bool(const UnitValues&)>& visitor);
 
  private:
