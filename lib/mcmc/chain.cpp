@@ -96,9 +96,9 @@ void Chain::publish_position() {
   system_.metric().multiply(whitened().data(), position_.data());
 }
 
-Transition Chain::step() { return move(Stride::of(step_size())); }
+Transition Chain::step() { return move(system_.stride(step_size())); }
 
-Transition Chain::move(Stride stride) {
+Transition Chain::move(const Stride& stride) {
   const bool leapt = leap();  // first, so that the transition's energy is that of the draw
   Transition transition = nuts_transition(system_, location_, stride, settings_.max_depth, random_);
   publish_position();
@@ -141,7 +141,7 @@ Transition Chain::warm_up(int iteration, int total) {
     record_for_metric();
     if (iteration + 1 == end) update_metric();
   }
-  if (iteration + 1 == total) tuner_.finish(system_.target().mask());
+  if (iteration + 1 == total) tuner_.finish(system_);
   return transition;
 }
 

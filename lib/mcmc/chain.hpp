@@ -48,7 +48,7 @@ class Chain {
         ChainSettings settings);
 
   std::span<const Pack> whitened() const { return {location_.position.data(), system_.packs()}; }
-  Transition move(Stride stride);
+  Transition move(const Stride& stride);
   bool leap();  // returns whether it was tried; spoils position_
   void publish_position();
   void restart_step_size();

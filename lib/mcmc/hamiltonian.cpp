@@ -7,6 +7,7 @@ namespace tenon {
 
 Hamiltonian::Hamiltonian(Target& target, Metric metric)
     : target_(&target), mask_(target.mask()), pool_(std::make_unique<ArrayPool>(packs())) {
+  for (const Pack& pack : mask_) dimension_ += lane_sum(pack);
   set_metric(std::move(metric));
 }
 
@@ -46,7 +47,16 @@ Phase Hamiltonian::with_random_momentum(const Location& location, Random& random
   return phase;
 }
 
-Phase Hamiltonian::leapfrog(const Phase& from, Stride stride) {
+// The leading coordinates have the heavy tails, which are flat. Sizes for a curvature of one would
+// make a chain slow to leave those, and the usual sizes err at the mode instead. A large model's
+// tails are light, and its sizes split the difference.
+Stride Hamiltonian::stride(double step) const {
+  return {static_cast<size_t>(packs_for(target_->dense_size())),
+          is_large() ? StepSizes::exact_for(0.5, step) : StepSizes::usual(step),
+          StepSizes::exact_for(1, step)};
+}
+
+Phase Hamiltonian::leapfrog(const Phase& from, const Stride& stride) {
   ArrayPool::Array position = pool_->take(), momentum = pool_->take();
   begin_leapfrog({from.location.position.data(), from.momentum.data()},
                  from.location.gradient.data(), stride, {position.data(), momentum.data()},

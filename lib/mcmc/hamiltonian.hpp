@@ -32,19 +32,23 @@ class Hamiltonian {
 
   Target& target() const { return *target_; }
   size_t packs() const { return mask_.size(); }
+  double dimension() const { return dimension_; }
+  bool is_large() const { return dimension_ >= 100; }
   const Metric& metric() const { return metric_; }
   // Earlier locations lose their meaning.
   void set_metric(Metric metric);
 
   Location locate(std::span<const Pack> position);
   Phase with_random_momentum(const Location& location, Random& random);
-  Phase leapfrog(const Phase& from, Stride stride);
+  Stride stride(double step) const;
+  Phase leapfrog(const Phase& from, const Stride& stride);
 
  private:
   Location evaluate(ArrayPool::Array position);
 
   Target* target_;
   std::span<const Pack> mask_;
+  double dimension_ = 0;
   Metric metric_;
   std::vector<Pack> scratch_;  // for the metric's packs
   std::unique_ptr<ArrayPool> pool_;

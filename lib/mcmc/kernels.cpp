@@ -34,19 +34,20 @@ double mask_momentum(Pack* momentum, const Pack* mask, size_t packs) {
   return total(squares) / 2;
 }
 
-void begin_leapfrog(PhasePoint from, const Pack* gradient, Stride stride, PhasePoint to,
+void begin_leapfrog(PhasePoint from, const Pack* gradient, const Stride& stride, PhasePoint to,
                     size_t packs) {
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
-    const Vector p = hn::MulAdd(splat(stride.kick), load(gradient, i), load(from.momentum, i));
+    const Vector p =
+        hn::MulAdd(splat(stride.at(i).kick), load(gradient, i), load(from.momentum, i));
     store(p, to.momentum, i);
-    store(hn::MulAdd(splat(stride.drift), p, load(from.position, i)), to.position, i);
+    store(hn::MulAdd(splat(stride.at(i).drift), p, load(from.position, i)), to.position, i);
   }
 }
 
-double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t packs) {
+double end_leapfrog(Pack* momentum, const Pack* gradient, const Stride& stride, size_t packs) {
   Vector squares = splat(0);
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
-    const Vector p = hn::MulAdd(splat(stride.kick), load(gradient, i), load(momentum, i));
+    const Vector p = hn::MulAdd(splat(stride.at(i).kick), load(gradient, i), load(momentum, i));
     store(p, momentum, i);
     squares = hn::MulAdd(p, p, squares);
   }
@@ -56,8 +57,8 @@ double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t 
 // Each momentum is the mean of the half-step momenta on its two sides, and those between the ends
 // add up to the displacement over the drift. With each end's own momentum for its outer half-step,
 // the sum needs only the ends, and no running sums are stored.
-bool makes_u_turn(PhasePoint first, PhasePoint last, Stride stride, size_t packs) {
-  const Vector inverse_drift = splat(1 / stride.drift);
+bool makes_u_turn(PhasePoint first, PhasePoint last, const Stride& stride, size_t packs) {
+  const Vector inverse_drift = splat(1 / stride.rest.drift);
   Vector along_first = splat(0), along_last = splat(0);
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
     const Vector a = load(first.momentum, i), b = load(last.momentum, i);
@@ -102,16 +103,16 @@ double mask_momentum(Pack* momentum, const Pack* mask, size_t packs) {
   return HWY_DYNAMIC_DISPATCH(mask_momentum)(momentum, mask, packs);
 }
 
-void begin_leapfrog(PhasePoint from, const Pack* gradient, Stride stride, PhasePoint to,
+void begin_leapfrog(PhasePoint from, const Pack* gradient, const Stride& stride, PhasePoint to,
                     size_t packs) {
   HWY_DYNAMIC_DISPATCH(begin_leapfrog)(from, gradient, stride, to, packs);
 }
 
-double end_leapfrog(Pack* momentum, const Pack* gradient, Stride stride, size_t packs) {
+double end_leapfrog(Pack* momentum, const Pack* gradient, const Stride& stride, size_t packs) {
   return HWY_DYNAMIC_DISPATCH(end_leapfrog)(momentum, gradient, stride, packs);
 }
 
-bool makes_u_turn(PhasePoint first, PhasePoint last, Stride stride, size_t packs) {
+bool makes_u_turn(PhasePoint first, PhasePoint last, const Stride& stride, size_t packs) {
   return HWY_DYNAMIC_DISPATCH(makes_u_turn)(first, last, stride, packs);
 }
 

@@ -37,7 +37,7 @@ struct Candidate {
 
 class Trajectory {
  public:
-  Trajectory(Hamiltonian& system, const Location& start, Stride stride, Random& random)
+  Trajectory(Hamiltonian& system, const Location& start, const Stride& stride, Random& random)
       : system_(system),
         random_(random),
         stride_(stride),
@@ -135,8 +135,8 @@ class Trajectory {
 
 }  // namespace
 
-Transition nuts_transition(Hamiltonian& system, Location& location, Stride stride, int max_depth,
-                           Random& random) {
+Transition nuts_transition(Hamiltonian& system, Location& location, const Stride& stride,
+                           int max_depth, Random& random) {
   Trajectory trajectory(system, location, stride, random);
   const uint64_t coins = random.bits();
   int depth = 0;

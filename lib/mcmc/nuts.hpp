@@ -19,7 +19,7 @@ struct Transition {
 
 // Replaces `location` with the next draw. The trajectory doubles, forward or backward at random,
 // until it or any of its subtrees makes a U-turn, at most max_depth <= kMaxTreeDepth times.
-Transition nuts_transition(Hamiltonian& system, Location& location, Stride stride, int max_depth,
-                           Random& random);
+Transition nuts_transition(Hamiltonian& system, Location& location, const Stride& stride,
+                           int max_depth, Random& random);
 
 }  // namespace tenon

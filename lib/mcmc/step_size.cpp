@@ -22,16 +22,10 @@ constexpr double kLargestLogMove = 0.7;
 // The standard error of a log step that is estimated from one transition.
 constexpr double kTransitionNoise = 0.5;
 
-double dimension_of(std::span<const Pack> mask) {
-  double dimension = 0;
-  for (const Pack& pack : mask) dimension += lane_sum(pack);
-  return dimension;
-}
-
 // In n dimensions, where the curvature is off by its own size, the rejection rate is about
 // step^2 sqrt(n) / 14.
-double cautious_step(std::span<const Pack> mask, double target_accept) {
-  return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension_of(mask) + 4));
+double cautious_step(double dimension, double target_accept) {
+  return std::sqrt(14 * (1 - target_accept) / std::sqrt(dimension + 4));
 }
 
 // Means over a few momenta. Far from the bulk a step may lose much energy, which is no harm.
@@ -61,12 +55,12 @@ Stride warm_up_stride(const Hamiltonian& system, const Location& location, doubl
     pull -= entry(location.position.data(), i) * entry(location.gradient.data(), i);
   }
   constexpr double kFar = 4;
-  return std::abs(pull) > kFar * size ? Stride{step / 2, step} : Stride::of(step);
+  return std::abs(pull) > kFar * size ? Stride{0, {}, StepSizes::usual(step)} : system.stride(step);
 }
 
 double find_step_size(Hamiltonian& system, const Location& location, double target_accept,
                       Random& random) {
-  double step = std::min(cautious_step(system.target().mask(), target_accept), kLongestStep);
+  double step = std::min(cautious_step(system.dimension(), target_accept), kLongestStep);
   bool shrunk = false;
   for (int i = 0; i < kMaxSearchSteps; ++i) {
     const EnergyError error = try_step(system, location, step, random);
@@ -104,22 +98,15 @@ void StepSizeTuner::take_care() {
   step_ *= std::sqrt(kFewer);
 }
 
-// Trajectories turn after an angle of about pi, and take 2^k - 1 steps. In many dimensions the
-// angle hardly varies, and steps that fall just short of it would double every trajectory for
-// nothing. In few, where tails are stiff, steps that pass it by far are shortened at no cost.
-void StepSizeTuner::finish(std::span<const Pack> mask) {
-  constexpr double kManyDimensions = 100;
+// In many dimensions every trajectory turns after an angle of pi. If 2^k - 1 steps fall just short
+// of that, each is doubled once more for nothing.
+void StepSizeTuner::finish(const Hamiltonian& system) {
   constexpr double kMostStretch = 1.2;
-  constexpr double kMostSpread = 1.3;   // of the angle, in few dimensions
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
-  constexpr double kWidestAngle = 4.2;
-  const double dimension = dimension_of(mask);
-  const bool many = dimension >= kManyDimensions;
-  const double turn = std::numbers::pi + (many ? 3 / std::sqrt(dimension) : 0);
-  const double leeway = many ? kMostStretch : kMostSpread;
-  const double reach = step_ * (target_accept_ > kUsualTarget ? 1 : leeway);
-  const double steps = std::exp2(std::ceil(std::log2(turn / reach + 1))) - 1;
-  step_ = many ? std::max(step_, turn / steps) : std::min(step_, kWidestAngle / steps);
+  if (!system.is_large() || target_accept_ > kUsualTarget) return;
+  const double turn = std::numbers::pi + 3 / std::sqrt(system.dimension());
+  const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;
+  if (turn < kMostStretch * steps * step_) step_ = turn / steps;
 }
 
 void StepSizeTuner::forget(double change) {

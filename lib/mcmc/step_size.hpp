@@ -28,8 +28,8 @@ class StepSizeTuner {
   void observe(double accept);
   // Aims for fewer rejections from now on, and so for shorter steps.
   void take_care();
-  // Ends the tuning, and fits the step to the length of the trajectories.
-  void finish(std::span<const Pack> mask);
+  // Ends the tuning, and lengthens the step a little if that halves the trajectories.
+  void finish(const Hamiltonian& system);
   // The best log step may have moved by about `change`.
   void forget(double change);
 

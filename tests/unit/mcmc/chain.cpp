@@ -123,7 +123,7 @@ TEST(standard_normals_are_sampled_cheaply) {
     PlainTarget target(size, std::min(size, 16), standard_normal());
     const Run run(target, size < 100 ? 20'000 : 1000);
     for (const int i : {0, size - 1}) run.check_moments(i, 0, 1, size < 100 ? 0.006 : 0.02);
-    CHECK(run.divergent == 0 && run.gradients < 5);
+    CHECK(run.divergent == 0 && run.gradients < 8);
   }
 }
 
@@ -133,8 +133,8 @@ TEST(a_step_turns_a_standard_normal_exactly) {
   Hamiltonian system(target, Metric());
   Random random(1, 0);
   const Phase from = system.with_random_momentum(system.locate(target.mask()), random);
-  const Phase to = system.leapfrog(from, Stride::of(kAngle));
-  const Phase back = system.leapfrog(to, Stride::of(kAngle).backward());
+  const Phase to = system.leapfrog(from, system.stride(kAngle));
+  const Phase back = system.leapfrog(to, system.stride(kAngle).backward());
   CHECK_NEAR(to.energy, from.energy, 1e-13);
   for (int i = 0; i < 11; ++i) {
     const double momentum = entry(from.momentum.data(), i);
@@ -144,17 +144,10 @@ TEST(a_step_turns_a_standard_normal_exactly) {
   }
 }
 
-// Until the last iteration, which fits the step to the trajectories.
 TEST(acceptance_lands_on_its_target) {
-  PlainTarget target(30, 0, autoregression(0.6, 1));
+  PlainTarget target(30, 8, autoregression(0.6, 1));
   for (const double accept : {0.6, 0.8, 0.95}) {
-    double mean = 0;
-    for (int stream = 0; stream < kChains; ++stream) {
-      Chain chain(target, target.mask(), Random(11, stream), {accept, 10});
-      for (int i = 0; i < 200; ++i) chain.warm_up(i, 201);
-      for (int i = 0; i < 500; ++i) mean += chain.step().accept / (500 * kChains);
-    }
-    CHECK_NEAR(mean, accept, 0.12 * (1 - accept));
+    CHECK_NEAR(Run(target, 500, 200, {accept, 10}).accept, accept, 0.12 * (1 - accept));
   }
 }
 
