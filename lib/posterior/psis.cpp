@@ -89,7 +89,6 @@ std::vector<double> ascending_of(std::span<const double> values) {
 
 struct SmoothedTail {
   double pareto_k;
-  double added_weight = 0;
   double added_draws = 0;  // the sum of each ratio's relative change
 };
 
@@ -98,8 +97,8 @@ size_t tail_length(size_t draws) {
   return static_cast<size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
 }
 
-// The tail ascends from the cutoff to at most 1.
-SmoothedTail smooth_tail(std::span<const double> tail, double cutoff) {
+// In place. The tail ascends from the cutoff to at most 1.
+SmoothedTail smooth_tail(std::span<double> tail, double cutoff) {
   constexpr size_t kShortestTail = 5;
   constexpr double kRounding = 1e-10, kLeastCutoff = 1e-250;
   if (tail.size() < kShortestTail) return {INFINITY};
@@ -117,8 +116,8 @@ SmoothedTail smooth_tail(std::span<const double> tail, double cutoff) {
   });
   SmoothedTail smoothed{pareto.shape};
   for (size_t i = 0; i < tail.size(); ++i) {
-    smoothed.added_weight += work[i] - tail[i];
     smoothed.added_draws += (work[i] - tail[i]) / tail[i];
+    tail[i] = work[i];
   }
   return smoothed;
 }
@@ -131,17 +130,18 @@ LeftOut leave_unit_out(std::span<const double> log_likelihood) {
       std::ranges::min(fold(log_likelihood, kVecInfinity, kVecInfinity, lesser).lane);
   std::vector<double> ratios(log_likelihood.size());
   transform(log_likelihood, ratios.data(), [least](Vec x) HWY_ATTR { return exp(least - x); });
-  const double weight = sum_of(ratios, 0, [](Vec x) HWY_ATTR { return x; });
   double log_total =
       least + std::log(sum_of(ratios, kVecInfinity, [](Vec x) HWY_ATTR { return 1.0 / x; }));
   if (std::isinf(log_total)) log_total = tenon::log_sum_exp(log_likelihood);
 
   const size_t rest = std::max<size_t>(1, ratios.size() - tail_length(ratios.size()));
   settle_places(ratios, {rest - 1});
-  const SmoothedTail tail =
-      smooth_tail(ascending_of(std::span(ratios).subspan(rest)), ratios[rest - 1]);
-  return {log_total - std::log(count),
-          least + std::log((count + tail.added_draws) / (weight + tail.added_weight)),
+  std::vector<double> top = ascending_of(std::span(ratios).subspan(rest));
+  const SmoothedTail tail = smooth_tail(top, ratios[rest - 1]);
+  // Summed only now, since smoothing may shrink the largest ratio by more than a double's digits.
+  std::ranges::copy(top, ratios.data() + rest);
+  const double weight = sum_of(ratios, 0, [](Vec x) HWY_ATTR { return x; });
+  return {log_total - std::log(count), least + std::log((count + tail.added_draws) / weight),
           tail.pareto_k};
 }
 

@@ -125,6 +125,19 @@ TEST(a_units_criteria_equal_those_of_r) {
   CHECK_NEAR(got.elpd_loo + got.p_loo, -1 + std::log(0.99), 1e-9);
 }
 
+// Smoothing keeps only the order of the ratios. So once the largest is beyond the fitted tail, its
+// size counts only through that fit, which grows smoothly with it.
+TEST(one_vast_ratio_leaves_loo_finite) {
+  std::vector<double> log_likelihood;
+  for (int d = 0; d < 4000; ++d) log_likelihood.push_back(0.3 * std::log((d + 0.5) / 4000));
+  double before = unit_criteria(log_likelihood, 0).elpd_loo;
+  for (log_likelihood[0] = -5; log_likelihood[0] > -100; log_likelihood[0] -= 1) {
+    const double elpd = unit_criteria(log_likelihood, 0).elpd_loo;
+    CHECK_NEAR(elpd, before, 0.05);
+    before = elpd;
+  }
+}
+
 // y ~ N(mu, 1) with mu ~ N(4, 2^2).
 TEST(a_normal_mean_matches_its_closed_forms) {
   const Visits visits = trial();
