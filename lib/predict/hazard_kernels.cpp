@@ -89,9 +89,18 @@ void add_line(FloatRows rows, float log_weight, float at_end, float rise, float*
   }
 }
 
-void find_ratio(FloatRows rows, float rise, float* ratio) {
-  for (size_t i = 0; i < rows.stride; i += Floats::kCount)
-    store(exp2(floats(rows.first + rows.stride + i) * rise), ratio + i);
+bool find_ratio(FloatRows rows, float rise, float* ratio) {
+  constexpr float kMostPowerOfRatio = -kLeastPower / 2 / kLongestSeries;
+  const auto larger = [](Float a, Float b) HWY_ATTR { return hn::Max(a, b); };
+  Floats most = floats(0.0F);
+  for (size_t i = 0; i < rows.stride; i += Floats::kCount) {
+    const Floats power = floats(rows.first + rows.stride + i) * rise;
+    most = each(larger, most, power);
+    store(exp2(power), ratio + i);
+  }
+  return std::ranges::all_of(most.part, [](Float x) HWY_ATTR {
+    return hn::AllTrue(FloatTag(), x < all(kMostPowerOfRatio));
+  });
 }
 
 void add_next_term(const float* ratio, float* last, std::span<float> total) {
@@ -287,8 +296,8 @@ void add_line(FloatRows rows, float log_weight, float at_end, float rise, float*
   HWY_DYNAMIC_DISPATCH(add_line)(rows, log_weight, at_end, rise, last, total);
 }
 
-void find_ratio(FloatRows rows, float rise, float* ratio) {
-  HWY_DYNAMIC_DISPATCH(find_ratio)(rows, rise, ratio);
+bool find_ratio(FloatRows rows, float rise, float* ratio) {
+  return HWY_DYNAMIC_DISPATCH(find_ratio)(rows, rise, ratio);
 }
 
 void add_next_term(const float* ratio, float* last, std::span<float> total) {

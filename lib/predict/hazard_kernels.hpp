@@ -46,8 +46,10 @@ void add_node(FloatRows rows, float log_weight, std::span<const float> shares, f
 // at its end and rises to there by another. The term is also left in `last`.
 void add_line(FloatRows rows, float log_weight, float at_end, float rise, float* last,
               float* total);
-// Along such a line, the terms of equal steps form a geometric series.
-void find_ratio(FloatRows rows, float rise, float* ratio);
+// Along such a line, the terms of equal steps form a geometric series. False if it rises so fast
+// that a first term too small for a float could matter by its end.
+inline constexpr int kLongestSeries = 16;  // since the products' rounding errors add up
+bool find_ratio(FloatRows rows, float rise, float* ratio);
 void add_next_term(const float* ratio, float* last, std::span<float> total);
 
 // The cumulative hazard of standard normal or logistic noise at z, which is the first row plus

@@ -13,7 +13,6 @@ namespace {
 using HazardCourse = ProportionalHazards::Course;
 
 constexpr int kMostHazardDegree = 6;
-constexpr int kLongestSeries = 16;  // of products, whose rounding errors add up
 using Shares = std::array<double, kMostHazardDegree + 2>;
 
 int hazard_degree(const EventPredictor& predictor) {
@@ -215,12 +214,14 @@ void SmoothHazard::advance(int edge) {
     const std::span shares = std::span(shares_).subspan(next_part_ * count, count);
     if (rule_ == ExposureRule::quadrature) {
       add_node(rows, part.log_weight, shares, floats_in(total_));
-    } else if (part.repeats % kLongestSeries == 0) {
+      continue;
+    }
+    if (part.repeats == 1) has_ratio_ = find_ratio(rows, shares[1], floats_in(ratio_));
+    if (has_ratio_ && part.repeats % kLongestSeries != 0) {
+      add_next_term(floats_in(ratio_), floats_in(last_term_), {floats_in(total_), stride_});
+    } else {
       add_line(rows, part.log_weight, shares[0], shares[1], floats_in(last_term_),
                floats_in(total_));
-    } else {
-      if (part.repeats == 1) find_ratio(rows, shares[1], floats_in(ratio_));
-      add_next_term(floats_in(ratio_), floats_in(last_term_), {floats_in(total_), stride_});
     }
   }
 }

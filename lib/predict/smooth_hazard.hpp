@@ -56,6 +56,7 @@ class SmoothHazard {
   // the one difference at the part's end, and in its rise.
   std::vector<float> shares_;
   size_t next_part_ = 0;
+  bool has_ratio_ = false;
   PerDraw values_, total_, last_term_, ratio_;  // which hold floats
 };
 

@@ -91,6 +91,14 @@ TEST(accelerated_hazards_equal_the_models_own) {
   }
 }
 
+// The hazard starts far below the least float, and grows hundreds of times a step.
+TEST(a_late_steep_hazard_equals_the_models_own) {
+  const Fit fit = few_draws(
+      pbc_model(outcome("death", "patients.csv", "Surv(11.8 + years / 100, status == 'dead') ~ 1",
+                        "gompertz", "[priors]\nshape = 'fixed(25)'\nbeta = 'normal(0, 1000)'")));
+  on_every_instruction_set([&] { CHECK_NEAR(hazard_error(fit, 0, 64), 0, 2e-4); });
+}
+
 // The draws turn, jump, tie at a floor, become one number, and overflow.
 TEST(followed_quantiles_equal_sorted_ones) {
   Random random(1, 0);
