@@ -15,6 +15,20 @@ constexpr double kCloseEnough = 1e-3;    // the squared length of a step, in the
 constexpr double kCrossStep = 1e-3;      // in the sds of an effect and of another input
 constexpr int kStepLengths = 32;         // 8, 4, 2, 1, ...
 
+// Shares of some first draws in a typical Q and h. Where an sd may be near zero, plain means would
+// be those of the one draw with the least.
+Eigen::ArrayXd typical_shares(const DrawnMatrix& precision) {
+  constexpr int kEnough = 128;
+  const int count = std::min(kEnough, precision.at(0, 0).size());
+  Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(count);
+  for (int i = 0; i < precision.size(); ++i) {
+    const auto own = Eigen::ArrayXd::Map(precision.at(i, i).begin(), count);
+    sizes += own * own.inverse().mean();
+  }
+  const Eigen::ArrayXd shares = sizes.inverse();
+  return shares / shares.sum();
+}
+
 class ModeFinder {
  public:
   explicit ModeFinder(EffectDensity& density)
@@ -23,10 +37,14 @@ class ModeFinder {
         precision_(q_, q_),
         shift_(q_),
         curvature_(Matrix::Zero(q_, q_)) {
+    const Eigen::ArrayXd shares = typical_shares(density.precision());
+    const auto typical = [&](const PerDraw& values) {
+      return (shares * Eigen::ArrayXd::Map(values.begin(), shares.size())).sum();
+    };
     for (int i = 0; i < q_; ++i) {
-      shift_[i] = density.shift()[i].mean();
+      shift_[i] = typical(density.shift()[i]);
       for (int j = 0; j <= i; ++j)
-        precision_(i, j) = precision_(j, i) = density.precision().at(i, j).mean();
+        precision_(i, j) = precision_(j, i) = typical(density.precision().at(i, j));
     }
     effects_ = precision_.llt().solve(shift_);
   }

@@ -39,7 +39,7 @@ class EffectDensity {
 };
 
 // f near the mode of b, as  slope'b - b'Cb / 2. The mode and C, which is made positive
-// semidefinite, are those with all else at its posterior mean. The slope is linear in the other
+// semidefinite, are those with all else at a typical value. The slope is linear in the other
 // inputs.
 struct CentralMode {
   struct Slope {

@@ -20,6 +20,7 @@ constexpr double kNegligibleMisfit = 0.02;
 // A chain takes one Student step for each of these that the misfit passes; past the last it is
 // long.
 constexpr std::array kSmallMisfits{0.08, 0.2, 0.35, 0.5};
+constexpr double kMostCurvatureLost = 0.5;  // as a share of the Gaussian's, in any lane
 constexpr int kLeastSteps = 6;
 constexpr int kMostSteps = 150;
 constexpr double kIdleShare = 0.005;  // of the lanes, which may not have moved twice
@@ -125,6 +126,7 @@ class EffectSampler::Chains {
     }
     height_ = density_.at(effects_);
     find_centres();
+    find_widths();
     int step = 0;
     while (step < kMostSteps && (step < kLeastSteps || !all_moved())) student_step(++step);
     const bool settled = all_moved();
@@ -169,6 +171,24 @@ class EffectSampler::Chains {
     centres_ = effects_;
   }
 
+  // From the curvature along each axis of z. Proposals that are too wide only slow a chain, which
+  // its rule for stopping sees; those that are too narrow would miss the tails unseen.
+  void find_widths() {
+    constexpr double kLeastBend = 1e-3;
+    for (int k = 0; k < q_; ++k) {
+      PerDraw& width = widths_.emplace_back(draws_);
+      for (const double side : {-1.0, 1.0}) {
+        DrawnVector b(q_, PerDraw(draws_));
+        fill(side, b[k]);
+        factor_.solve_upper(b);
+        add(centres_, b);
+        add_scaled(1, height_.packs(), width);
+        add_scaled(-1, density_.at(b).packs(), width);
+      }
+      for (double& x : width) x = x > 0 && x < 1 ? 1 / std::sqrt(std::max(x, kLeastBend)) : 1;
+    }
+  }
+
   void accept(const PerDraw& gain, const DrawnVector& b, const PerDraw& height) {
     for (int k = 0; k < q_; ++k) keep_gains(gain, b[k], effects_[k]);
     keep_gains(gain, height, height_);
@@ -195,6 +215,7 @@ class EffectSampler::Chains {
   template <class LogProposal>
   void move(DrawnVector z, int step, LogProposal log_proposal) {
     const PerDraw length = squared_length(z);
+    for (size_t k = 0; k < widths_.size(); ++k) multiply(widths_[k], z[k]);
     factor_.solve_upper(z);
     add(centres_, z);
     const PerDraw height = density_.at(z);
@@ -222,6 +243,7 @@ class EffectSampler::Chains {
   const int draws_;
   const DrawnFactor factor_;
   DrawnVector centres_;
+  DrawnVector widths_;  // by which a long chain stretches z
   std::vector<double> differences_;
   // Each lane's state: its effects, their log density, and their squared length as z.
   DrawnVector effects_;
@@ -264,14 +286,16 @@ DrawnVector EffectSampler::even_normals(const DrawnVector& points, int size) con
 }
 
 // Each lane tries z and -z, and its centre gives the level that its parameters set. To first order,
-// the mean of z is off by its covariance with the log ratio.
+// the mean of z is off by its covariance with the log ratio. A lane that is much wider than its
+// Gaussian adds little to the ratio's sd, yet a short chain would not reach its tails.
 double EffectSampler::try_out(EffectDensity& density, Gaussian& gaussian) const {
   const int q = density.precision().size(), lanes = trial_.front().size();
   const DrawnVector z = even_normals(trial_, q);
   DrawnVector b = gaussian.at(DrawnVector(q, PerDraw(lanes))), move = z;
   gaussian.factor.solve_upper(move);
   PerDraw level = density.at(b);
-  add_scaled(-0.5, squared_length(z).packs(), level);
+  const PerDraw length = squared_length(z);
+  add_scaled(-0.5, length.packs(), level);
   add(move, b);
   PerDraw odd = density.at(b);
   for (int k = 0; k < q; ++k) add_scaled(-2, move[k].packs(), b[k]);
@@ -283,7 +307,8 @@ double EffectSampler::try_out(EffectDensity& density, Gaussian& gaussian) const 
   add_scaled(-2, level.packs(), even);
   const double misfit = std::sqrt(mean_product(odd, odd) + std::pow(spread_of(even).sd, 2)) / 2;
   for (int k = 0; k < q; ++k) add_constant(mean_product(odd, z[k]) / 2, gaussian.white[k]);
-  return misfit;
+  add_scaled(-kMostCurvatureLost, length.packs(), even);
+  return std::ranges::max(even) > 0 ? HUGE_VAL : misfit;
 }
 
 SampledEffects EffectSampler::draw(EffectDensity& density) const {

@@ -6,7 +6,8 @@
 //
 //   negligible  none
 //   small       an independence Metropolis chain of a few steps, from a draw of the Gaussian
-//   large       such a chain around each lane's own mode, until nearly all lanes have moved twice
+//   large       such a chain around each lane's own mode and no narrower than its curvature there,
+//               until nearly all lanes have moved twice
 //
 // A chain's proposals are Student, to reach the tails, but for the last, which is Gaussian and from
 // evenly spread points. Most lanes take that one, so the draws keep most of the points' evenness.
@@ -35,7 +36,8 @@ class EffectSampler {
   class Chains;
   struct Gaussian;
 
-  // Returns its misfit, and moves it by the error in its mean that the trial shows.
+  // Returns its misfit, which is infinite if a lane is far wider than it. Also moves it by the
+  // error in its mean that the trial shows.
   double try_out(EffectDensity& density, Gaussian& gaussian) const;
 
   // Each pool is a shuffled set of quantiles, and each turn takes it from another start.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 #include "numeric/normal.hpp"
 #include "numeric/poisson_draws.hpp"
@@ -187,6 +188,54 @@ TEST(every_length_of_chain_matches_brute_force) {
     CHECK_NEAR(got.sd, std::sqrt(expect([&](double x) { return std::pow(x - mean, 2); })),
                0.02 * got.sd);
     CHECK_NEAR(expect([&](double x) { return x < got.quantiles[0]; }), 0.025, 0.005);
+  }
+}
+
+// One draw in sixteen has a far wider noise than the others, or next to no spread among subjects.
+TEST(a_few_unusual_draws_get_their_own_conditionals) {
+  const Fit fitted = few_draws(pbc_model(outcome("y", "visits.csv", "albumin ~ 1 + (1 | id)",
+                                                 "student", "[priors]\ndf = 'fixed(30)'")));
+  const std::string sigma = "sigma[y]", sd = "sd[id,y.Intercept]";
+  const ParametersAt p{fitted, 0}, next{fitted, 1};
+  constexpr int kDraws = 16;
+  using Factors = std::map<std::string, std::pair<double, double>>;  // in that one, and the others
+  for (const Factors& factors :
+       {Factors{{sigma, {6, 1}}, {sd, {20, 20}}}, Factors{{sigma, {1, 1}}, {sd, {1e-7, 5}}}}) {
+    JointDraws draws = fitted.draws();
+    draws.points = Draws(draws.points.variables(), 1, kDraws);
+    for (int v = 0; v < draws.points.variables(); ++v) {
+      const auto from = fitted.draws().points.of(v);
+      std::ranges::fill(draws.points.of(v), from[0]);
+      for (const auto& [name, by] : factors) {
+        if (std::abs(from[1] - from[0] - std::log(next(name) / p(name))) > 1e-9) continue;
+        for (int d = 0; d < kDraws; ++d)
+          draws.points.of(v)[d] += std::log(d == 0 ? by.first : by.second);
+      }
+    }
+    Fit fit = fitted;
+    fit.draws = [&]() -> const JointDraws& { return draws; };
+    const Summary got = predict_subjects(fit, {.data = {rows_for("y", "id,time,albumin\n1,0,4\n")},
+                                               .times = {1},
+                                               .draws = 16384})
+                            .curves[0]
+                            .values[0];
+    const auto expect = [&](auto f) {
+      const auto given = [&](double noise, double spread) {
+        const auto at = [&](double z) { return p("beta[y,Intercept]") + z * spread * p(sd); };
+        const auto density = [&](double z) {
+          const double residual = (4 - at(z)) / (noise * p(sigma));
+          return std::exp(-z * z / 2) * std::pow(1 + residual * residual / 30, -15.5);
+        };
+        return integral(-6, 6, 4000, [&](double z) { return f(at(z)) * density(z); }) /
+               integral(-6, 6, 4000, density);
+      };
+      return std::lerp(given(factors.at(sigma).second, factors.at(sd).second),
+                       given(factors.at(sigma).first, factors.at(sd).first), 1.0 / kDraws);
+    };
+    const double mean = expect([](double x) { return x; });
+    CHECK_NEAR(got.mean, mean, 0.03 * got.sd);
+    CHECK_NEAR(got.sd, std::sqrt(expect([&](double x) { return std::pow(x - mean, 2); })),
+               0.05 * got.sd);
   }
 }
 
