@@ -134,7 +134,7 @@ bool Chain::leap() {
 
 Transition Chain::warm_up(int iteration, int total) {
   const Transition transition = move(warm_up_stride(system_, location_, step_size()));
-  tuner_.observe(transition.accept);
+  tuner_.observe(transition);
   // Once the first windows have found the scales, instability is the posterior's doing.
   if (transition.unstable && 3 * iteration > total) tuner_.take_care();
   if (const int end = window_end(iteration, total)) {

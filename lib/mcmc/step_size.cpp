@@ -82,8 +82,10 @@ StepSizeTuner::StepSizeTuner(double step, double target_accept)
 
 // The rejection rate goes as step^2, which gives the slope for a Newton step. Near the solution
 // the sign changes about every other time.
-void StepSizeTuner::observe(double accept) {
-  const double newton_step = (accept - target_accept_) / (2 * (1 - target_accept_));
+void StepSizeTuner::observe(const Transition& transition) {
+  constexpr double kMemory = 30;  // transitions
+  depth_ += (std::min(transition.tree_depth, 3) - depth_) / kMemory;
+  const double newton_step = (transition.accept - target_accept_) / (2 * (1 - target_accept_));
   step_ =
       std::min(step_ * std::exp(std::max(newton_step / evidence_, -kLargestLogMove)), kLongestStep);
   if (was_above_ != (newton_step > 0)) evidence_ += 2;
@@ -98,15 +100,20 @@ void StepSizeTuner::take_care() {
   step_ *= std::sqrt(kFewer);
 }
 
-// In many dimensions every trajectory turns after an angle of pi. If 2^k - 1 steps fall just short
-// of that, each is doubled once more for nothing.
+// Trajectories turn after an angle of about pi, and take 2^k - 1 steps. In many dimensions the
+// angle hardly varies, and steps that fall just short of it would double every trajectory for
+// nothing. Where seven long steps are the rule, shorter ones cost no more and diverge less.
 void StepSizeTuner::finish(const Hamiltonian& system) {
   constexpr double kMostStretch = 1.2;
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
-  if (!system.is_large() || target_accept_ > kUsualTarget) return;
+  constexpr double kMostlySeven = 2.65, kSeventh = 0.57;
   const double turn = std::numbers::pi + 3 / std::sqrt(system.dimension());
-  const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;
-  if (turn < kMostStretch * steps * step_) step_ = turn / steps;
+  const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;  // too few
+  if (system.is_large() && target_accept_ <= kUsualTarget && turn < kMostStretch * steps * step_) {
+    step_ = turn / steps;
+  } else if (depth_ > kMostlySeven) {
+    step_ = std::min(step_, kSeventh);
+  }
 }
 
 void StepSizeTuner::forget(double change) {

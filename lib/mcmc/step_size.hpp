@@ -1,7 +1,7 @@
 // Finding and tuning the leapfrog step.
 #pragma once
 
-#include "mcmc/hamiltonian.hpp"
+#include "mcmc/nuts.hpp"
 
 namespace tenon {
 
@@ -25,10 +25,10 @@ class StepSizeTuner {
 
   double step() const { return step_; }
   double target_accept() const { return target_accept_; }
-  void observe(double accept);
+  void observe(const Transition& transition);
   // Aims for fewer rejections from now on, and so for shorter steps.
   void take_care();
-  // Ends the tuning, and lengthens the step a little if that halves the trajectories.
+  // Ends the tuning, and fits the step to the length of the trajectories.
   void finish(const Hamiltonian& system);
   // The best log step may have moved by about `change`.
   void forget(double change);
@@ -36,7 +36,8 @@ class StepSizeTuner {
  private:
   double step_;
   double target_accept_;
-  double evidence_;  // in transitions
+  double evidence_;   // in transitions
+  double depth_ = 0;  // the recent trees' mean, each counted up to three
   bool was_above_ = false;
 };
 

@@ -145,7 +145,7 @@ TEST(a_step_turns_a_standard_normal_exactly) {
 }
 
 TEST(acceptance_lands_on_its_target) {
-  PlainTarget target(30, 8, autoregression(0.6, 1));
+  PlainTarget target(30, 8, autoregression(0.8, 1));  // stiff enough for steps under 0.57
   for (const double accept : {0.6, 0.8, 0.95}) {
     CHECK_NEAR(Run(target, 500, 200, {accept, 10}).accept, accept, 0.12 * (1 - accept));
   }
