@@ -1,6 +1,7 @@
 #include "posterior/drawn_effects.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "model/model.hpp"
@@ -26,6 +27,26 @@ std::vector<size_t> spread_draws(const Fit& fit, size_t count) {
   return draws;
 }
 
+namespace {
+
+// Whether the effects' sds are half as large again at some of a few draws as at the centre. Their
+// conditionals then change shape between draws, and a chain would lag behind without sticking.
+bool spread_varies(const Fit& fit, std::span<const double> centre, int effects) {
+  constexpr size_t kTried = 32;
+  const ParameterMap& map = fit.model->parameter_map();
+  Natural natural = map.make_natural();
+  map.forward(centre, natural);
+  const double least = natural.log_det_precision - 2 * std::log(1.5) * std::sqrt(effects);
+  std::vector<double> point(centre.size());
+  return std::ranges::any_of(spread_draws(fit, kTried), [&](size_t draw) {
+    fit.draws().points.get(draw, point);
+    map.forward(point, natural);
+    return natural.log_det_precision < least;
+  });
+}
+
+}  // namespace
+
 struct DrawnEffects::Sampler {
   static constexpr uint64_t kOwnSeed = ~uint64_t{0};  // no stream that made the draws
 
@@ -39,8 +60,10 @@ struct DrawnEffects::Sampler {
     NestedDensity::Workspace workspace = density.make_workspace(threads);
     density.fit_sites(centre, kRoughSites, workspace);
     Random random(kOwnSeed - 1, 0);
+    const double most_stuck = tails == Tails::vital ? 0.004 : 0.04;
     start.emplace(density, std::clamp(fit.integration.subject_nodes, kLeastNodes, 512),
-                  tails == Tails::vital ? 0.004 : 0.04, centre, random);
+                  spread_varies(fit, centre, density.blocks().effects) ? 0 : most_stuck, centre,
+                  random);
   }
 };
 

@@ -18,7 +18,7 @@ EffectChain::EffectChain(const NestedDensity& density, int resolution, double mo
       effects_(density, resolution),
       z_(size_t(blocks_.count()) * blocks_.active),
       normals_(z_.size()) {
-  if (blocks_.active == 0) return;
+  if (blocks_.active == 0 || most_stuck == 0) return;
   const int most = std::max(resolution, 16 * blocks_.active) / 3;
   proposals_ = 4;
   for (int warm_up = 0; warm_up < 3; ++warm_up) step(point, random);

@@ -17,7 +17,8 @@ namespace tenon {
 class EffectChain {
  public:
   // Warms up at a point near the density's sites. `resolution` is that of SubjectEffects, and
-  // `most_stuck` the share of subjects who may keep their z from one draw to the next.
+  // `most_stuck` the share of subjects who may keep their z from one draw to the next; with 0,
+  // every draw is made from nothing.
   EffectChain(const NestedDensity& density, int resolution, double most_stuck,
               std::span<const double> point, Random& random);
 
