@@ -106,7 +106,7 @@ void StepSizeTuner::take_care() {
 void StepSizeTuner::finish(const Hamiltonian& system) {
   constexpr double kMostStretch = 1.2;
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
-  constexpr double kMostlySeven = 2.65, kSeventh = 0.57;
+  constexpr double kMostlySeven = 2.85, kSeventh = 0.57;
   const double turn = std::numbers::pi + 3 / std::sqrt(system.dimension());
   const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;  // too few
   if (system.is_large() && target_accept_ <= kUsualTarget && turn < kMostStretch * steps * step_) {
