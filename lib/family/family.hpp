@@ -93,7 +93,9 @@ struct Family {
   // The eta at which log E[Y] takes a given value. Null: no marginal two-part form.
   Expression (*eta_of_log_mean)(FamilyRows&, Expression log_mean) = nullptr;
   double (*draw)(const DrawInputs&, Random&);
-  // The same for many rows at once, where their means say all. Null: row by row.
+  // For a Poisson whose mean is exp(eta) times a random factor: draws that factor. Else null.
+  double (*draw_poisson_factor)(std::span<const double> own, Random&) = nullptr;
+  // As `draw`, for many rows at once, where their means say all. Null: row by row.
   void (*draw_all)(std::span<const double> means, Random&, std::span<double> responses) = nullptr;
 };
 

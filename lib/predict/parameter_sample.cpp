@@ -32,12 +32,13 @@ std::vector<const Covariance*> covariances_of(const Structure& structure, const 
   return covariances;
 }
 
-// What a negative binomial adds to the log mean of a Poisson, given its log shape.
-double draw_log_multiplier(std::span<const int> own, std::span<const double> values,
-                           Random& random) {
-  if (own.empty()) return 0;
-  const double shape = std::exp(values[own.front()]);
-  return std::log(std::max(random.gamma(shape) / shape, 1e-300));
+// What a mixed Poisson adds to its log mean.
+double draw_log_factor(const ResponseModel& response, std::span<const double> values,
+                       Random& random) {
+  std::vector<double> own;
+  for (const int index : response.parameters) own.push_back(values[index]);
+  const double factor = find_family(response.family)->draw_poisson_factor(own, random);
+  return std::log(std::max(factor, 1e-300));
 }
 
 }  // namespace
@@ -50,8 +51,8 @@ std::vector<double> shuffled_uniforms(int count, Random& random) {
 }
 
 bool is_mixed_poisson(const ResponseModel& response) {
-  return (response.family == "poisson" || response.family == "negbinomial") &&
-         response.link == Link::log && response.zeros == Zeros::none;
+  return find_family(response.family)->draw_poisson_factor != nullptr &&
+         response.zeros == Zeros::none;
 }
 
 Random noise_stream(uint64_t seed, int outcome, int draw) {
@@ -98,7 +99,7 @@ void ParameterSample::draw_noise(uint64_t seed) {
     for (int d = 0; d < count(); ++d) {
       for (const int own : response.parameters) values[own] = coefficients_[own][d];
       Random random = noise_stream(seed, o, d);
-      noise[d] = counts ? draw_log_multiplier(response.parameters, values, random)
+      noise[d] = counts ? draw_log_factor(response, values, random)
                         : draw_responses(response, at_zero, owner, {}, {values}, random).front();
     }
     noises_[o] = static_cast<int>(coefficients_.size());

@@ -74,9 +74,13 @@ Expression log_tail(FamilyRows& rows, Censoring side) {
   return log_beta_tail(log_shape, rows.log_first_above(side), logit_x, side);
 }
 
+double draw_factor(std::span<const double> own, Random& random) {
+  const double shape = std::exp(own[0]);
+  return random.gamma(shape) / shape;
+}
+
 double draw(const DrawInputs& row, Random& random) {
-  const double shape = std::exp(row.own[0]);
-  return random.poisson(row.mean * random.gamma(shape) / shape);
+  return random.poisson(row.mean * draw_factor(row.own, random));
 }
 
 }  // namespace
@@ -95,6 +99,7 @@ extern constexpr Family kNegativeBinomial{
         },
     .mean = [](FamilyRows& rows) { return exp(rows.eta); },
     .draw = draw,
+    .draw_poisson_factor = draw_factor,
 };
 
 }  // namespace tenon

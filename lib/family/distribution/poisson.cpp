@@ -64,6 +64,7 @@ extern constexpr Family kPoisson{
     .log_zero = [](FamilyRows& rows) { return call(kLogZero, {rows.eta}); },
     .mean = [](FamilyRows& rows) { return exp(rows.eta); },
     .draw = [](const DrawInputs& row, Random& random) { return random.poisson(row.mean); },
+    .draw_poisson_factor = [](std::span<const double>, Random&) { return 1.0; },
     .draw_all = draw_poissons,
 };
 
