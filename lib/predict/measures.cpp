@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "predict/event_forecast.hpp"
 #include "predict/request.hpp"
@@ -85,15 +86,56 @@ PerDraw restricted_mean(const AreaRule& rule, std::span<const PerDraw> survival)
   return area;
 }
 
-PerDraw median_time(double from, std::span<const double> times, std::span<const PerDraw> survival) {
-  PerDraw median(survival.front().size(), HUGE_VAL);
+void SampledSurvival::add(double time, PerDraw value) {
+  const auto place = std::ranges::lower_bound(times, time) - times.begin();
+  times.insert(times.begin() + place, time);
+  values.insert(values.begin() + place, std::move(value));
+}
+
+std::vector<double> SampledSurvival::falls() const {
+  std::vector<double> falls;
+  double level = 1;
+  for (const PerDraw& value : values) {
+    const double before = std::exchange(level, mean_of({value.begin(), value.end()}));
+    falls.push_back(before - level);
+  }
+  return falls;
+}
+
+// A step far longer than its neighbour may hide the shoulder of a fall.
+std::vector<double> SampledSurvival::finer_times() const {
+  constexpr double kResolved = 0.02, kFlat = 1e-5, kFarLonger = 3.5;
+  constexpr int kParts = 3;
+  const auto start = [&](size_t k) { return k == 0 ? from : times[k - 1]; };
+  const auto width = [&](size_t k) { return k < times.size() ? times[k] - start(k) : HUGE_VAL; };
+  const std::vector<double> fall = falls();
+  std::vector<double> finer;
+  for (size_t k = 0; k < times.size(); ++k) {
+    const bool uneven = width(k) > kFarLonger * std::min(width(k == 0 ? k : k - 1), width(k + 1));
+    if (!(fall[k] > (uneven ? kFlat : kResolved))) continue;
+    for (int part = 1; part < kParts; ++part) finer.push_back(start(k) + width(k) * part / kParts);
+  }
+  return finer;
+}
+
+PerDraw SampledSurvival::trapezoid_area() const {
+  PerDraw area(values.front().size(), 0.5 * (times.front() - from));
+  for (size_t k = 0; k < times.size(); ++k) {
+    const double width = times[std::min(k + 1, times.size() - 1)] - (k == 0 ? from : times[k - 1]);
+    add_scaled(0.5 * width, values[k].packs(), area);
+  }
+  return area;
+}
+
+PerDraw SampledSurvival::median() const {
+  PerDraw median(values.front().size(), HUGE_VAL);
   for (int d = 0; d < median.size(); ++d) {
     const size_t k =
-        std::ranges::partition_point(survival, [d](const PerDraw& s) { return s[d] > 0.5; }) -
-        survival.begin();
+        std::ranges::partition_point(values, [d](const PerDraw& s) { return s[d] > 0.5; }) -
+        values.begin();
     if (k == times.size()) continue;
-    median[d] = from + crossing(k == 0 ? 0 : times[k - 1] - from, k == 0 ? 1 : survival[k - 1][d],
-                                times[k] - from, survival[k][d]);
+    median[d] = from + crossing(k == 0 ? 0 : times[k - 1] - from, k == 0 ? 1 : values[k - 1][d],
+                                times[k] - from, values[k][d]);
   }
   return median;
 }

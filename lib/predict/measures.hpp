@@ -20,8 +20,20 @@ struct AreaRule {
 AreaRule area_rule(double from, double to, bool on_grid);
 // The area under survival, given at the rule's times.
 PerDraw restricted_mean(const AreaRule& rule, std::span<const PerDraw> survival);
-// When survival, which is 1 at `from`, falls to a half; infinite if it has not by the last time.
-PerDraw median_time(double from, std::span<const double> times, std::span<const PerDraw> survival);
+
+// Survival, which is 1 at `from`, at later times in order.
+struct SampledSurvival {
+  double from;
+  std::vector<double> times;
+  std::vector<PerDraw> values;
+
+  void add(double time, PerDraw value);
+  std::vector<double> falls() const;        // of its mean, over each step
+  std::vector<double> finer_times() const;  // within the steps that do not resolve it
+  PerDraw trapezoid_area() const;
+  // When it falls to a half; infinite if it has not by the last time.
+  PerDraw median() const;
+};
 
 struct DrawnMeasure {
   std::string outcome;

@@ -166,22 +166,46 @@ class PopulationRun {
     found->arms.push_back(std::move(values));
   }
 
+  // Adds survival at more times, which ascend.
+  void sample_survival(size_t c, const std::vector<double>& times, const PopulationAverage& average,
+                       SampledSurvival& survival) {
+    CurveTimes wanted(curves_.size());
+    for (size_t k = c; k == c || (k < wanted.size() && curves_[k].kind == CurveKind::incidence);
+         ++k)
+      wanted[k] = times;
+    DrawnCurves drawn = average.run(*sample_, wanted, [&](double) { report_progress(arms_done_); });
+    for (size_t k = 0; k < times.size(); ++k) {
+      among_survivors(c, drawn[c][k]);
+      survival.add(times[k], std::move(drawn[c][k]));
+    }
+  }
+
+  // Where survival falls within a few steps, as on a scale whose origin is far away, the steps are
+  // divided. Returns whether any was.
+  bool resolve_falls(size_t c, const PopulationAverage& average, SampledSurvival& survival) {
+    constexpr double kSteep = 0.2;
+    constexpr int kMostRounds = 10;
+    if (!(std::ranges::max(survival.falls()) > kSteep)) return false;
+    for (int round = 0; round < kMostRounds; ++round) {
+      const std::vector<double> times = survival.finer_times();
+      if (times.empty()) break;
+      sample_survival(c, times, average, survival);
+    }
+    return true;
+  }
+
   void add_measures(size_t c, const PerDraw& at_horizon, const PopulationAverage& average) {
     record(c, kind_name(curves_[c].kind), at_horizon);
     if (curves_[c].kind != CurveKind::survival) return;
-    std::vector<double> times = area_.times;
-    std::vector<PerDraw> survival = values_at(c, times);
-    record(c, "rmst", restricted_mean(area_, survival));
+    SampledSurvival survival{from_, area_.times, values_at(c, area_.times)};
+    const bool divided = resolve_falls(c, average, survival);
+    record(c, "rmst",
+           divided ? survival.trapezoid_area() : restricted_mean(area_, survival.values));
     if (std::ranges::max(at_horizon) > 0.5) {
-      CurveTimes later(curves_.size());
-      for (size_t k = c; k == c || (k < later.size() && curves_[k].kind == CurveKind::incidence);
-           ++k)
-        later[k] = tail_;
-      DrawnCurves tail = average.run(*sample_, later, [&](double) { report_progress(arms_done_); });
-      for (PerDraw& values : tail[c]) among_survivors(c, survival.emplace_back(std::move(values)));
-      times.insert(times.end(), tail_.begin(), tail_.end());
+      sample_survival(c, tail_, average, survival);
+      resolve_falls(c, average, survival);
     }
-    record(c, "median", median_time(from_, times, survival));
+    record(c, "median", survival.median());
   }
 
   void warn_of_late_medians(const DrawnMeasure& median) {

@@ -63,6 +63,23 @@ TEST(a_profile_matches_the_weibulls_closed_forms) {
   CHECK_ERROR(predict_population(fit, {.by = "arms"}), "not a covariate", "arm");
 }
 
+// Years of the calendar: the whole fall lies within a step of the grid from zero.
+TEST(a_sudden_fall_has_its_median_and_restricted_mean) {
+  Random random(3, 0);
+  std::string csv = "t,dead\n";
+  for (int id = 0; id < 200; ++id) csv += fmt::format("{},1\n", 1990 + 5 * random.normal());
+  const Fit fit = few_draws(csv_model(outcome("os", "d", "Surv(t, dead) ~ 1", "lognormal"), csv));
+  const auto location = [](const ParametersAt& p) { return p("beta[os,Intercept]"); };
+  const double median = posterior_mean(fit, [&](auto p) { return std::exp(location(p)); });
+  const double mean = posterior_mean(
+      fit, [&](auto p) { return std::exp(location(p) + 0.5 * std::pow(p("sigma[os]"), 2)); });
+  const auto whole = predict_population(fit, {.horizon = 2030});
+  CHECK_NEAR(measure(whole, whole.measures[0].arm, "median").value.mean, median, 0.005);
+  CHECK_NEAR(measure(whole, whole.measures[0].arm, "rmst").value.mean, mean, 0.01);
+  const auto early = predict_population(fit, {.horizon = 1000});
+  CHECK_NEAR(measure(early, early.measures[0].arm, "median").value.mean, median, 0.005);
+}
+
 TEST(arms_are_standardised_among_survivors) {
   const Fit fit = trial_fit("arm + x", "exponential");
   const auto made = predict_population(fit, {.from = 1, .times = {1, 3}, .by = "arm"});
