@@ -120,10 +120,11 @@ void OuterSample::add_round(const Proposal& proposal, int count, int threads,
 
 void OuterSample::evaluate(const std::vector<int>& which, int threads, const Progress& progress,
                            double done) {
-  constexpr double kWorthThreads = 1e6;
+  constexpr double kWorthThreads = 30e6;  // waking a worker can take milliseconds
+  constexpr int kUsualPoints = 256;
   constexpr double kSteepest = 1e50;  // past this a point has no weight, and its squares overflow
   const auto count = static_cast<int>(which.size());
-  if (count * cost() < kWorthThreads) threads = 1;
+  if (std::max(size(), kUsualPoints) * cost() < kWorthThreads) threads = 1;
   std::vector<std::array<std::optional<Evaluator>, 2>> evaluators(threads);
   const ParameterMap& map = approximation_.density.parameters();
   parallel_for(count, threads, [&](int task, int thread) {

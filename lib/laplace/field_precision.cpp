@@ -9,6 +9,8 @@
 namespace tenon {
 namespace {
 
+constexpr int kProbePasses = 4;  // about what measuring a block's curvature costs
+
 double weight_of(const Blocks& blocks, const ClusterRun& run, int row, int lane) {
   return blocks.data[run.values.offset + row * run.values.stride][lane];
 }
@@ -39,11 +41,12 @@ bool FieldPrecision::update(const NestedDensity& density, std::span<const double
   add_priors(point);
   density.move_to(point, workspace);
   const Blocks& blocks = density.blocks();
+  const int threads = density.threads_for(kProbePasses, workspace);
   // A few chunks at a time, whose parts are still in cache when they are added.
-  std::vector<Part> parts(workspace.threads > 1 ? 4 * workspace.threads : 1);
+  std::vector<Part> parts(threads > 1 ? 4 * threads : 1);
   for (int first = 0; first < blocks.chunks(); first += static_cast<int>(parts.size())) {
     const int count = std::min(static_cast<int>(parts.size()), blocks.chunks() - first);
-    parallel_for(count, workspace.threads, [&](int task, int thread) {
+    parallel_for(count, threads, [&](int task, int thread) {
       Probe probe{density.inputs(point, workspace), density.sites(workspace).packs.data(),
                   workspace.scratch.data() + thread * kernel_scratch(blocks)};
       Part& part = parts[task] = {};
@@ -55,11 +58,11 @@ bool FieldPrecision::update(const NestedDensity& density, std::span<const double
     });
     for (int task = 0; task < count; ++task) add_part(parts[task]);
   }
-  assemble(blocks.effects, workspace.threads);
+  assemble(blocks.effects, threads);
 
   // Away from the mode, a likelihood that is not log-concave can make the matrix indefinite.
   constexpr int kMaxRaises = 12;
-  for (int raise = 0; !cholesky_->factorize(values_, workspace.threads); ++raise) {
+  for (int raise = 0; !cholesky_->factorize(values_, threads); ++raise) {
     if (raise == kMaxRaises) return false;
     for (int column = 0; column < size_; ++column) {
       double& diagonal = values_[column_start_[column]];

@@ -48,6 +48,8 @@ class NestedDensity {
   }
   // Rough nanoseconds for an evaluation with that many nodes.
   double cost(int nodes) const;
+  // The workspace's threads, if that much work is worth them.
+  int threads_for(int nodes, const Workspace& workspace) const;
 
   Workspace make_workspace(int threads) const;
 
@@ -72,7 +74,6 @@ class NestedDensity {
   double add_gaussian_sheets(Workspace& workspace) const;
   void move_sites(std::span<const double> point, SiteFit how, Sites& sites,
                   Workspace& workspace) const;
-  int threads_for(int nodes, const Workspace& workspace) const;
 
   const ParameterMap& parameters_;
   Blocks blocks_;

@@ -23,20 +23,22 @@ thread_local bool came_through_fork = false;
     pthread_atfork(nullptr, nullptr, [] { came_through_fork = true; });
 
 // On a busy machine a worker may get no processor for milliseconds, and the team cannot part until
-// it has. A caller that lost more by such a wait than the team could save works alone for a while.
+// it has. A caller that lost more by such waits than the team could save works alone for a while.
+// One wait says nothing: a worker that was asleep may first be put on the caller's own processor.
 class Patience {
  public:
   bool is_spent() const { return alone_ > 0 && since_.seconds() < alone_; }
   void note(double waited, double most_saved) {
     constexpr double kStall = 1e-3, kLongest = 0.2, kAloneOverWait = 20;
-    alone_ =
-        waited > std::max(kStall, most_saved) ? std::min(kAloneOverWait * waited, kLongest) : 0;
+    stalls_ = waited > std::max(kStall, most_saved) ? stalls_ + 1 : 0;
+    alone_ = stalls_ > 1 ? std::min(kAloneOverWait * waited, kLongest) : 0;
     since_ = {};
   }
 
  private:
   Stopwatch since_;
   double alone_ = 0;  // seconds
+  int stalls_ = 0;    // in a row
 };
 
 void run_on_team(int first, int count, int threads, const std::function<void(int, int)>& body,
