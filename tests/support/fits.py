@@ -33,7 +33,10 @@ class FitTest(ProgramTest):
         return by_name(self.fit(case, method, *options)["parameters"])
 
     def both(self, case: Case, draws: int = 500) -> list[dict]:
-        return [self.fit(case, method, "--quantiles", QUANTILES, "--draws", str(draws)) for method in METHODS]
+        """A chain that strays far into a variance's tail needs more draws before it can judge INLA."""
+        options = ["--quantiles", QUANTILES, "--draws", str(draws)]
+        longer = ["--until-ess", "150", "--max-draws", str(3 * draws)]
+        return [self.fit(case, "inla", *options), self.fit(case, "mcmc", *options, *longer)]
 
     def assert_moments(self, row: dict, mean: float, sd: float, error: float = 0.03) -> None:
         """`error` is INLA's allowance in standard deviations; MCMC's is four standard errors."""
