@@ -242,14 +242,14 @@ HWY_NOINLINE void add_blocks(const BlockInputs& inputs, const Pack* sites, const
   const Blocks& blocks = *inputs.blocks;
   const bool outgrows_cache = blocks.data.size() + blocks.site_packs > kCachedPacks;
   using Pass = BlockPass<kQ, kR>;
-  const int together = blocks_together(blocks);
+  // Memory keeps up best with one block at a time, fetched two ahead.
+  const int together = outgrows_cache ? 1 : blocks_together(blocks);
   alignas(Pass) std::byte room[kMostTogether * sizeof(Pass)];  // a container would clear it
   for (int number = begin; number < end;) {
     const std::span passes(reinterpret_cast<Pass*>(room), std::min(together, end - number));
     Arena arena(scratch);
     for (Pass& pass : passes) {
-      const int ahead = number + together;
-      if (outgrows_cache && ahead + 1 < end) prefetch_block(blocks, sites, ahead);
+      if (outgrows_cache && number + 3 < end) prefetch_block(blocks, sites, number + 2);
       new (&pass) Pass(inputs, sites, number++, arena);
     }
     for (Pass& pass : passes) pass.map(nodes);
