@@ -102,7 +102,8 @@ void StepSizeTuner::take_care() {
 
 // Trajectories turn after an angle of about pi, and take 2^k - 1 steps. In many dimensions the
 // angle hardly varies, and steps that fall just short of it would double every trajectory for
-// nothing. Where seven long steps are the rule, shorter ones cost no more and diverge less.
+// nothing. Coordinates that turn exactly let the step grow, and where seven long steps are then the
+// rule, shorter ones cost no more and diverge less.
 void StepSizeTuner::finish(const Hamiltonian& system) {
   constexpr double kMostStretch = 1.2;
   constexpr double kUsualTarget = 0.8;  // a higher one is a wish for short steps
@@ -111,7 +112,7 @@ void StepSizeTuner::finish(const Hamiltonian& system) {
   const double steps = std::exp2(std::floor(std::log2(turn / step_ + 1))) - 1;  // too few
   if (system.is_large() && target_accept_ <= kUsualTarget && turn < kMostStretch * steps * step_) {
     step_ = turn / steps;
-  } else if (depth_ > kMostlySeven) {
+  } else if (depth_ > kMostlySeven && system.dimension() > system.target().dense_size()) {
     step_ = std::min(step_, kSeventh);
   }
 }
