@@ -58,12 +58,12 @@ double end_leapfrog(Pack* momentum, const Pack* gradient, const Stride& stride, 
 // add up to the displacement over the drift. With each end's own momentum for its outer half-step,
 // the sum needs only the ends, and no running sums are stored.
 bool makes_u_turn(PhasePoint first, PhasePoint last, const Stride& stride, size_t packs) {
-  const Vector inverse_drift = splat(1 / stride.rest.drift);
   Vector along_first = splat(0), along_last = splat(0);
   for (size_t i = 0; i < packs * kLanes; i += kWidth) {
     const Vector a = load(first.momentum, i), b = load(last.momentum, i);
     const Vector displacement = load(last.position, i) - load(first.position, i);
-    const Vector sum = hn::MulAdd(displacement, inverse_drift, (a + b) * splat(0.5));
+    const Vector sum =
+        hn::MulAdd(displacement, splat(1 / stride.at(i).drift), (a + b) * splat(0.5));
     along_first = hn::MulAdd(sum, a, along_first);
     along_last = hn::MulAdd(sum, b, along_last);
   }
