@@ -15,7 +15,6 @@
 namespace tenon {
 namespace {
 
-constexpr int kEffectNodes = 256;
 constexpr int kChunks = 4;           // of the nodes; fixed, so that threads change no sum
 constexpr int kNodesPerRound = 128;  // between chances to cancel
 
@@ -49,6 +48,19 @@ bool has_unknown_effects(const BoundCohort& cohort) {
   return false;
 }
 
+// A mean with a zero part has no closed form, and if it is unbounded much of it lies in the
+// effects' far tail. A sketch from a sample of the subjects can do without.
+int effect_nodes(const Structure& structure, std::span<const Curve> curves, bool sketch) {
+  constexpr int kUsual = 256, kForTails = 8192;
+  const auto has_tail = [&](const Curve& curve) {
+    if (curve.kind != CurveKind::mean) return false;
+    const ResponseModel& response = structure.outcomes[curve.outcomes.front()].response;
+    const Domain domain = find_family(response.family)->domain;
+    return response.zeros != Zeros::none && (domain == Domain::count || domain == Domain::positive);
+  };
+  return !sketch && std::ranges::any_of(curves, has_tail) ? kForTails : kUsual;
+}
+
 // Each lane of a pack has a block of the sequence to itself, so the rule's error differs from draw
 // to draw and does not add up.
 void place_node(const Sobol& sobol, int node, int nodes, DrawnVector& z) {
@@ -76,7 +88,9 @@ PopulationAverage::PopulationAverage(const BoundCohort& cohort, std::span<const 
     const int subject = static_cast<int>(k * cohort.size() / subjects_);
     ++distinct.try_emplace(covariate_key(cohort, subject), Pattern{subject}).first->second.count;
   }
-  const double nodes = has_unknown_effects(cohort) && !settings.typical ? kEffectNodes : 0;
+  const double nodes = has_unknown_effects(cohort) && !settings.typical
+                           ? effect_nodes(cohort.structure(), curves, settings.most_subjects > 0)
+                           : 0;
   int next = 0;
   for (const auto& entry : distinct) {
     Pattern& pattern = patterns_.emplace_back(entry.second);

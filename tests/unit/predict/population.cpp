@@ -134,6 +134,30 @@ TEST(random_effects_are_averaged_over_or_put_at_zero) {
              posterior_mean(fit, typical), 1e-10);
 }
 
+TEST(a_two_part_mean_reaches_the_effects_tail) {
+  Random random(4, 0);
+  std::string csv = "id,y\n";
+  for (int id = 0; id < 100; ++id) {
+    const double level = 1.5 * random.normal();
+    for (int visit = 0; visit < 5; ++visit) {
+      csv += fmt::format("{},{}\n", id,
+                         random.uniform() < 0.3 ? 0 : std::exp(level + random.normal()));
+    }
+  }
+  const Fit fit = few_draws(
+      csv_model(outcome("y", "d", "y ~ 1 + (1 | id)", "lognormal", "hurdle = '~ 1'"), csv));
+  const double mean = posterior_mean(fit, [](const ParametersAt& p) {
+    const double variance = std::pow(p("sigma[y]"), 2) + std::pow(p("sd[id,y.Intercept]"), 2);
+    return std::exp(p("beta[y,Intercept]") + variance / 2) /
+           (1 + std::exp(p("beta[y.zero,Intercept]")));
+  });
+  for (uint64_t seed = 1; seed <= 5; ++seed) {
+    PredictionSettings settings;
+    settings.seed = seed;
+    CHECK_NEAR(predict_population(fit, settings).curves[0].values[0].mean / mean, 1, 0.01);
+  }
+}
+
 TEST(a_share_is_averaged_over_nodes) {
   const Fit fit =
       few_draws(pbc_model(outcome("y", "visits.csv", "I(bili > 2) ~ 1 + (1 | id)", "binomial")));
